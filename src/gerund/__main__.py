@@ -1,0 +1,3 @@
+from gerund.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""Action concept trees from captions (Gao and Nevatia, 2016)."""

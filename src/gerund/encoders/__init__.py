@@ -1,0 +1,1 @@
+"""Frames and phrases to unit vectors."""

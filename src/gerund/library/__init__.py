@@ -1,0 +1,1 @@
+"""Keep vectors by content, and find them again."""

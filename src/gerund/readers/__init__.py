@@ -1,0 +1,1 @@
+"""Users' action lists, label tables and captions, to records."""

@@ -1,0 +1,1 @@
+"""Each way to score actions, behind one protocol."""

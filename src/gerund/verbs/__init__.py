@@ -1,0 +1,1 @@
+"""Attributes of verbs (Zellers and Choi, 2017)."""
