@@ -1,0 +1,201 @@
+"""The user's own answers, kept by content in a file apart from all that can be computed again."""
+
+import json
+import sqlite3
+import time
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from pathlib import Path
+
+from gerund.errors import GerundError
+from gerund.folders import home_folder
+from gerund.results import Action, Result, Segment
+
+VERSION = 1
+
+TABLES = (
+    # The action lists that the user chose from, each a JSON array of names.
+    "CREATE TABLE IF NOT EXISTS lists (id INTEGER PRIMARY KEY, names TEXT NOT NULL UNIQUE)",
+    # Later rows win, so deleting a row undoes it.
+    """CREATE TABLE IF NOT EXISTS corrections (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        digest BLOB NOT NULL,
+        action TEXT,  -- NULL for none of these
+        list INTEGER NOT NULL REFERENCES lists,
+        start REAL,   -- seconds into a video; NULL for a photo
+        stop REAL,
+        made REAL NOT NULL
+    )""",
+    f"PRAGMA user_version = {VERSION}",
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Correction:
+    """What the user says that a photo, or a stretch of video, shows."""
+
+    digest: bytes
+    action: str | None
+    among: frozenset[str]
+    """The actions that were on offer, as `Action.words`. None means none of these."""
+    start: float | None = None
+    end: float | None = None
+    id: int = 0
+
+
+class Corrections:
+    """The store. Each call is one transaction, which is on disk when the call returns."""
+
+    def __init__(self, path: Path | None = None) -> None:
+        self.path = path or home_folder() / "corrections.sqlite"
+
+    def read(self) -> list[Correction]:
+        """Every correction, oldest first."""
+        if not self.path.exists():
+            return []
+        with self._transaction("DEFERRED") as database:
+            lists = {
+                number: frozenset(json.loads(names))
+                for number, names in database.execute("SELECT id, names FROM lists")
+            }
+            rows = database.execute(
+                "SELECT digest, action, list, start, stop, id FROM corrections ORDER BY id"
+            )
+            return [Correction(row[0], row[1], lists[row[2]], *row[3:]) for row in rows]
+
+    def record(self, corrections: Iterable[Correction]) -> list[Correction]:
+        """Store corrections, and give them back with their ids."""
+        stored = []
+        with self._transaction("IMMEDIATE") as database:
+            for correction in corrections:
+                names = json.dumps(sorted(correction.among))
+                database.execute("INSERT OR IGNORE INTO lists (names) VALUES (?)", [names])
+                row = database.execute(
+                    "INSERT INTO corrections (digest, action, start, stop, made, list) "
+                    "SELECT ?, ?, ?, ?, ?, id FROM lists WHERE names = ?",
+                    [
+                        *(correction.digest, correction.action, correction.start, correction.end),
+                        *(time.time(), names),
+                    ],
+                )
+                stored.append(replace(correction, id=row.lastrowid or 0))
+        return stored
+
+    def undo(self, ids: Iterable[int]) -> None:
+        with self._transaction("IMMEDIATE") as database:
+            database.executemany("DELETE FROM corrections WHERE id = ?", [(id,) for id in ids])
+
+    @contextmanager
+    def _transaction(self, mode: str) -> Iterator[sqlite3.Connection]:
+        try:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            # SQLite's default journal syncs at each commit, and needs no write access to read.
+            with closing(sqlite3.connect(self.path, timeout=60)) as database, database:
+                database.execute(f"BEGIN {mode}")
+                (version,) = database.execute("PRAGMA user_version").fetchone()
+                if version > VERSION:
+                    raise GerundError(f"{self.path} is from a newer Gerund. Upgrade Gerund.")
+                for statement in TABLES if version == 0 else ():
+                    database.execute(statement)
+                yield database
+        except (sqlite3.Error, OSError) as error:
+            raise GerundError(
+                f"Cannot use your corrections in {self.path}: {error}. Check the folder's "
+                "permissions and free space. If the file is damaged, restore it from a backup."
+            ) from error
+
+
+class Corrector:
+    """Lets corrections win over the predictions made for one action list.
+
+    A correction answers the question that was asked. It counts for any list that has its action,
+    and "none of these" rules out only the actions that were on offer. With `open_list`, for the
+    built-in vocabulary, the user's action counts whether it is listed or not.
+    """
+
+    def __init__(
+        self,
+        actions: Sequence[Action],
+        corrections: Iterable[Correction] | None = None,
+        open_list: bool = False,
+    ) -> None:
+        self.histories: dict[bytes, list[Correction]] = defaultdict(list)
+        for correction in Corrections().read() if corrections is None else corrections:
+            self.histories[correction.digest].append(correction)
+        self._names = {action.words: action.name for action in actions}
+        self._open_list = open_list
+
+    def __call__(self, result: Result, digest: bytes) -> Result:
+        """The result with the user's answer. Its `actions` stay the recognizer's own scores."""
+        if digest not in self.histories:
+            return result
+        if result.segments is not None:
+            return self._correct_video(result, digest)
+        if (said := self.answer(digest, result.action)) is None:
+            return result
+        present = result.present and tuple(
+            name for name in result.present if Action(name).words not in said.among
+        )
+        if present is not None and said.action is not None:
+            present = tuple(dict.fromkeys((said.action, *present)))
+        return replace(result, action=said.action, present=present, corrected=True)
+
+    def answer(
+        self, digest: bytes, predicted: str | None, moment: float | None = None
+    ) -> Correction | None:
+        """The correction that overrules a prediction, with its action spelled as in the list."""
+        ruled_out: frozenset[str] = frozenset()
+        for said in reversed(self.histories.get(digest, ())):
+            if moment is not None and not (said.start or 0) <= moment < (said.end or moment + 1):
+                continue
+            if said.action is None:
+                ruled_out |= said.among
+                if predicted is None or Action(predicted).words in ruled_out:
+                    return said
+            elif (words := Action(said.action).words) not in ruled_out and (
+                words in self._names or self._open_list
+            ):
+                return replace(said, action=self._names.get(words, said.action))
+        return None
+
+    def stretches(self, segments: Sequence[Segment], digest: bytes) -> list[tuple[Segment, bool]]:
+        """A timeline with the corrections painted over it, and which parts are the user's."""
+        edges = {
+            edge
+            for said in self.histories.get(digest, ())
+            for edge in (said.start, said.end)
+            if edge is not None
+        }
+        parts: list[tuple[Segment, bool]] = []
+        for segment in segments:
+            inside = (edge for edge in edges if segment.start < edge < segment.end)
+            for start, end in pairwise([segment.start, *sorted(inside), segment.end]):
+                said = self.answer(digest, segment.action, (start + end) / 2)
+                action, score = (said.action, 1.0) if said else (segment.action, segment.score)
+                part = Segment(start, end, action, score)
+                # Join what one stretch covers, across the cuts of others.
+                if parts and parts[-1] == (
+                    Segment(parts[-1][0].start, start, action, score),
+                    bool(said),
+                ):
+                    part = replace(part, start=parts.pop()[0].start)
+                parts.append((part, bool(said)))
+        return parts
+
+    def _correct_video(self, result: Result, digest: bytes) -> Result:
+        parts = self.stretches(result.segments or (), digest)
+        if not any(corrected for _, corrected in parts):
+            return result
+        seconds: dict[str, float] = defaultdict(float)
+        for segment, _ in parts:
+            if segment.action is not None:
+                seconds[segment.action] += segment.end - segment.start
+        return replace(
+            result,
+            action=max(seconds, key=seconds.__getitem__, default=None),
+            segments=tuple(segment for segment, _ in parts),
+            corrected=True,
+        )
