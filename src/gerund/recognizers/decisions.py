@@ -1,0 +1,108 @@
+"""From scores to answers: an action, several actions, a broader action, or none."""
+
+from collections.abc import Iterator, Sequence
+from typing import Protocol
+
+import numpy as np
+
+from gerund.errors import GerundError
+from gerund.recognizers.base import Scores
+from gerund.results import Action, Matrix, Result, Scored
+
+STRICTNESS = 0.5
+CLEAR_LEAD = 2 / 3
+"""An answer with less than this share of the listed actions' probability is too close to call."""
+
+
+class Tree(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def children(self) -> Sequence["Tree"]: ...
+
+
+def decide(
+    scores: Scores,
+    actions: Sequence[Action],
+    *,
+    top: int = 5,
+    strictness: float = STRICTNESS,
+    multi: bool = False,
+    tree: Tree | None = None,
+) -> list[Result]:
+    """A result for each row of `scores`, with no path."""
+    if not 0 <= strictness <= 1:
+        raise GerundError(f"The strictness is {strictness}. Give a number from 0 to 1.")
+    if top < 1:
+        raise GerundError(f"Cannot show the top {top} actions. Ask for 1 or more.")
+    shown = shown_scores(scores, multi)
+    order = np.argsort(-shown, axis=1, kind="stable")
+    fits = np.ones(len(shown)) if scores.fits is None else scores.fits
+    lineages = _lineages(tree, actions) if tree else {}
+
+    results = []
+    for row, ranks, fit in zip(shown, order, fits, strict=True):
+        ranked = tuple(Scored(actions[i].name, float(row[i])) for i in ranks[:top])
+        if multi:
+            present = tuple(actions[i].name for i in ranks[: np.sum(row >= strictness)])
+            results.append(
+                Result(action=next(iter(present), None), actions=ranked, present=present)
+            )
+            continue
+        answer = _broadened(ranked[0], row, lineages.get(int(ranks[0]), []))
+        if not answerable(fit, answer.score, strictness):
+            results.append(Result(actions=ranked))
+        else:
+            own_score = None if answer is ranked[0] else answer.score
+            results.append(Result(action=answer.name, actions=ranked, score=own_score))
+    return results
+
+
+def shown_scores(scores: Scores, multi: bool = False) -> Matrix:
+    """(photos, actions): the probabilities that users see. A row's remainder is none of these."""
+    if multi and scores.independent is not None:
+        return scores.independent
+    if scores.fits is None:
+        return scores.probabilities
+    return scores.probabilities * scores.fits[:, None]
+
+
+def answerable(fits: Matrix, best: Matrix | float, strictness: float = STRICTNESS) -> Matrix:
+    """Whether to answer, given the chance that any action fits and the best action's score.
+
+    Up to the default, only photos that fit nothing are refused, since a long list shares its
+    probability among several true actions. Above it, doubt between actions counts too.
+    """
+    return (fits >= strictness) & (best >= 2 * strictness - 1)
+
+
+Family = tuple[str, list[int]]
+"""A node's name, and the listed actions at or under it."""
+
+
+def _lineages(tree: Tree, actions: Sequence[Action]) -> dict[int, list[Family]]:
+    """Each listed action's ancestors, nearest first. The root covers everything, so says nothing."""
+    listed = {action.words: index for index, action in enumerate(actions)}
+    lineages: dict[int, list[Family]] = {}
+    for node in _descendants(tree):
+        words = {Action(member.name).words for member in (*_descendants(node), node)}
+        members = [listed[name] for name in words if name in listed]
+        own = listed.get(Action(node.name).words)
+        family = (node.name if own is None else actions[own].name, members)
+        for member in members:
+            lineages.setdefault(member, []).append(family)
+    return lineages
+
+
+def _descendants(node: Tree) -> Iterator[Tree]:
+    for child in node.children:
+        yield from _descendants(child)
+        yield child
+
+
+def _broadened(best: Scored, row: Matrix, lineage: list[Family]) -> Scored:
+    """The narrowest of an action and its ancestors that clearly leads all other answers."""
+    enough = CLEAR_LEAD * row.sum()
+    candidates = (best, *(Scored(name, float(row[members].sum())) for name, members in lineage))
+    return next((answer for answer in candidates if answer.score >= enough), best)
