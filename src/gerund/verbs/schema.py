@@ -1,4 +1,4 @@
-"""Zellers and Choi's 24 verb attributes, in 7 groups, and the two ways to lay them out in arrays."""
+"""Zellers and Choi's 24 verb attributes, in 7 groups, and their two layouts in arrays."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -20,7 +20,7 @@ class Attribute:
     column: str
     """Its heading in the authors' table."""
     values: tuple[str, ...]
-    """Five classes in the order of their codes, or the one thing that a binary attribute asserts."""
+    """Five classes in the order of their codes, or what a binary attribute asserts."""
 
     @property
     def binary(self) -> bool:
