@@ -1,0 +1,112 @@
+"""Opening a video file, and what its header says."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import BinaryIO
+
+import av
+from av.container import InputContainer
+from av.stream import Disposition
+from av.video.stream import VideoStream
+
+from gerund.errors import UnreadableFile
+
+MAX_PIXELS = 8192 * 8192
+
+# FFmpeg picks a format by content, not by name, and playlists and concat lists would have it open
+# other files or the network. These hold their own data. Sound formats are here to be refused by name.
+_FORMATS = (
+    "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg,mxf,dv,gif,h264,hevc,mpegvideo,m4v,"
+    "mp3,aac,wav,flac,ac3"
+)
+_LIMITS = {"format_whitelist": _FORMATS, "protocol_whitelist": "", "max_pixels": str(MAX_PIXELS)}
+
+
+@contextmanager
+def open_container(source: Path | BinaryIO) -> Iterator[InputContainer]:
+    """Open a path or a seekable binary file. FFmpeg gets its bytes and may open nothing else."""
+    with ExitStack() as stack:
+        try:
+            file = stack.enter_context(source.open("rb")) if isinstance(source, Path) else source
+            head = file.read(12)
+            file.seek(0)
+        except OSError as error:
+            raise UnreadableFile(f"cannot be opened: {error.strerror or error}.") from error
+        try:
+            container = av.open(
+                file, "r", options=_LIMITS, metadata_errors="replace", buffer_size=1 << 17
+            )
+        except (av.FFmpegError, OSError, ValueError) as error:
+            raise UnreadableFile(_why_unopened(head)) from error
+        yield stack.enter_context(container)
+
+
+def _why_unopened(head: bytes) -> str:
+    if not head:
+        return "the file is empty."
+    if head[4:8] == b"ftyp":
+        return (
+            "the video's index is missing or damaged, as when a recording or a copy is cut off. "
+            "Copy it again, or repair it with a tool such as untrunc."
+        )
+    return (
+        "not a video that Gerund reads (MP4, MOV, MKV, WebM, AVI, MTS and the like), or its header "
+        "is damaged. For a playlist, give the files that it lists."
+    )
+
+
+def picture_stream(container: InputContainer) -> VideoStream:
+    """The main moving picture. Cover art does not count."""
+    streams = [s for s in container.streams.video if not s.disposition & Disposition.attached_pic]
+    if not streams:
+        held = "only sound" if container.streams.audio else "no video"
+        raise UnreadableFile(f"the file holds {held}, and Gerund needs a picture.")
+    streams = [stream for stream in streams if stream.codec_context is not None]
+    if not streams:
+        raise UnreadableFile("the video's codec is not supported. Convert it to H.264.")
+    stream = max(streams, key=lambda s: (bool(s.disposition & Disposition.default), s.width))
+    if stream.width * stream.height > MAX_PIXELS:
+        raise UnreadableFile(
+            f"its frames are {stream.width}×{stream.height}, over the limit of "
+            f"{MAX_PIXELS:,} pixels. Scale it down."
+        )
+    return stream
+
+
+def declared_end(container: InputContainer, stream: VideoStream) -> float | None:
+    """Where the header says that the file ends, in seconds on the file's own clock."""
+    name = container.format.name
+    if name == "avi" and stream.frames and stream.time_base:
+        # FFmpeg shortens a cut-off AVI's duration to fit; the count of frames is the header's.
+        return float(stream.frames * stream.time_base)
+    if container.duration is None:
+        return None
+    counts_from_zero = name in ("matroska,webm", "flv", "asf")
+    start = 0 if counts_from_zero else container.start_time or 0
+    return (start + container.duration) / av.time_base
+
+
+def ends_inside_a_packet(container: InputContainer) -> bool:
+    """A transport stream declares no length, but is made of packets of one size."""
+    size = container.size if container.format.name == "mpegts" else None
+    return size is not None and all(size % packet for packet in (188, 192, 204))
+
+
+def video_taken(source: Path | BinaryIO) -> float | None:
+    """When the video was recorded, in Unix time, if its header says."""
+    try:
+        with open_container(source) as container:
+            tags = {name.lower(): value for name, value in container.metadata.items()}
+    except UnreadableFile:
+        return None
+    # Apple's tag survives an export, which sets `creation_time` to the time of the export.
+    for name in ("com.apple.quicktime.creationdate", "creation_time", "date"):
+        try:
+            taken = datetime.fromisoformat(tags[name]).timestamp()
+        except (KeyError, ValueError, OverflowError, OSError):
+            continue
+        if taken > 0:  # a camera whose clock was never set writes 1904 or 1970
+            return taken
+    return None

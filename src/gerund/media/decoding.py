@@ -1,0 +1,169 @@
+"""Packets to the frames on show four times a second, by their real timestamps."""
+
+import math
+import os
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import av
+from av.container import InputContainer
+from av.format import Flags
+from av.packet import Packet
+from av.video.frame import VideoFrame
+from av.video.stream import VideoStream
+
+from gerund.errors import UnreadableFile
+from gerund.media.containers import declared_end, ends_inside_a_packet
+
+TICK = 0.25
+"""Seconds between looks at the picture."""
+_LONGEST_GAP = 10.0
+"""In a stream whose clock may restart, a longer gap between frames is a restart."""
+_PROGRESSIVE = 1  # AV_FIELD_PROGRESSIVE
+
+
+@dataclass(frozen=True, slots=True)
+class Look:
+    time: float
+    """Seconds from the video's first frame."""
+    frame: VideoFrame
+
+
+def _tick(time: float) -> int:
+    """The first tick at which a frame of this time can be on show."""
+    return math.ceil(time / TICK - 1e-4)
+
+
+class Decoder:
+    """Reads one stream, goes on past damage, and notes what it could not read."""
+
+    def __init__(self, container: InputContainer, stream: VideoStream) -> None:
+        self._container, self._stream = container, stream
+        stream.thread_type = "AUTO"
+        stream.thread_count = min(os.cpu_count() or 1, 8)  # each thread holds frames
+        self._unit = float(stream.time_base or 0)
+        self._period = 1 / float(stream.guessed_rate or 25)
+        self.clock_may_restart = bool(container.format.flags & Flags.ts_discont.value)
+        self._origin: float | None = None
+        self._read_to = -math.inf  # the end of any stream's last packet, on the file's clock
+        self._damaged_at: float | None = None
+        self.end = 0.0
+        """The end of the last frame read."""
+
+        self._frames = self._timed(self._decoded(), restarts=True)
+        first = next(self._frames, None)
+        if first is None:
+            raise UnreadableFile("no frame of the video can be decoded: it is damaged or empty.")
+        self.first = first
+
+    @property
+    def duration(self) -> float | None:
+        """The length that the header gives."""
+        end = declared_end(self._container, self._stream)
+        return None if end is None else max(end - (self._origin or 0), 0)
+
+    @property
+    def warning(self) -> str | None:
+        """What was lost. Ask after reading to the end."""
+        end = declared_end(self._container, self._stream)
+        if end is not None and not self.clock_may_restart and self._read_to < end - 0.5:
+            return (
+                f"the recording is cut off: only {self.end:.1f} s of {self.duration:.1f} s "
+                "could be read."
+            )
+        damaged_at = self._damaged_at
+        if damaged_at is not None and damaged_at < self.end - 1:
+            return f"the video is damaged near {damaged_at:.1f} s; what is readable was kept."
+        if damaged_at is not None or ends_inside_a_packet(self._container):
+            return f"the recording is cut off: it could be read up to {self.end:.1f} s."
+        return None
+
+    def looks(self, seek_to: float = 0.0) -> Iterator[Look]:
+        """The last frame before each tick, from `seek_to` or earlier. Call it once."""
+        held = self._seek(seek_to) if seek_to > 0 else self.first
+        for look in self._frames:
+            if _tick(look.time) > _tick(held.time):
+                yield held
+            held = look
+        yield held
+
+    def _seek(self, seconds: float) -> Look:
+        # Formats without an index land anywhere, and decode only from the next key frame on.
+        for lead in (0.0, 3.0, 30.0, seconds + 10):
+            target = (self._origin or 0) + seconds - lead
+            try:
+                self._container.seek(int(target / self._unit), stream=self._stream)
+            except (av.FFmpegError, OSError, OverflowError):
+                continue
+            self._frames = self._timed(self._decoded(), restarts=False)
+            look = next(self._frames, None)
+            self._damaged_at = None  # frames before the key frame lack their references
+            if look is not None and look.time <= seconds + 1e-6:
+                return look
+        raise UnreadableFile(f"cannot find the frame at {seconds:.1f} s: the index is damaged.")
+
+    def _timed(self, frames: Iterator[VideoFrame], restarts: bool) -> Iterator[Look]:
+        """Count time from the first frame, and never backwards."""
+        shift, last = 0.0, None
+        for frame in frames:
+            stamp = frame.best_effort_timestamp
+            if self._origin is None:
+                self._origin = (stamp or 0) * self._unit
+            time = self.end if stamp is None else stamp * self._unit - self._origin + shift
+            if last is not None:
+                jumped = self.clock_may_restart and restarts and time > last + _LONGEST_GAP
+                if jumped or time < last - 0.5:  # recordings joined end to end
+                    shift += self.end - time
+                    time = self.end
+                time = max(time, last)
+            last = time
+            self.end = time + (frame.duration * self._unit or self._period)
+            if frame.is_corrupt:
+                self._note_damage()
+            yield Look(round(time, 6), frame)
+
+    def _decoded(self) -> Iterator[VideoFrame]:
+        codec = self._stream.codec_context
+        # Only in progressive H.264 is a frame marked "not a reference" sure to be needed by no
+        # other, and only these containers store the time at which each packet is shown.
+        may_skip = (
+            codec.name == "h264"
+            and codec.field_order == _PROGRESSIVE
+            and self._container.format.name.startswith(("mov", "matroska"))
+        )
+        recent: deque[float] = deque(maxlen=16)
+        for packet in self._packets():
+            if may_skip and packet and packet.pts is not None and self._origin is not None:
+                # B-frames arrive after the frames that follow them, so it is known in advance
+                # that most will have left the screen by the next tick.
+                time = packet.pts * self._unit - self._origin
+                unseen = any(time < later and _tick(time) == _tick(later) for later in recent)
+                codec.skip_frame = "NONREF" if unseen else "DEFAULT"
+                recent.append(time)
+            try:
+                yield from codec.decode(packet)
+            except av.FFmpegError:
+                self._note_damage()
+
+    def _packets(self) -> Iterator[Packet | None]:
+        """The stream's packets, then None to drain the decoder."""
+        try:
+            for packet in self._container.demux():
+                stamp = packet.dts if packet.pts is None else packet.pts
+                if stamp is not None:  # sound may rightly outlast the picture
+                    end = (stamp + (packet.duration or 0)) * float(packet.time_base)
+                    self._read_to = max(self._read_to, end)
+                if packet.size and packet.stream_index == self._stream.index:
+                    if packet.is_corrupt:
+                        self._note_damage()
+                    yield packet
+        except av.FFmpegError:
+            self._note_damage()
+        except OSError as error:  # the drive, not the video: a later run may do better
+            raise UnreadableFile(f"cannot be read: {error.strerror or error}.") from error
+        yield None
+
+    def _note_damage(self) -> None:
+        if self._damaged_at is None:
+            self._damaged_at = self.end
