@@ -27,7 +27,8 @@ def shots(pictures, cuts, rate=20):
 
 
 def write_video(
-    path, frames, codec="libx264", layout="yuv420p", options=None, muxing=None, setup=None, rate=None
+    path, frames, codec="libx264", layout="yuv420p",
+    options=None, muxing=None, setup=None, rate=None,
 ):  # fmt: skip
     """Write (time, picture) pairs. With `rate`, times are rounded to it, as older formats need."""
     quick = {"libx264": {"preset": "veryfast"}, "libx265": {"x265-params": "log-level=none"}}

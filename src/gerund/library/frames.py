@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 Stretch = tuple[float, float, Matrix]
 """A start and a stop in seconds, and the vector of the frame that stands for that time."""
+_UNRELATED, _ALIKE = 0.7, 0.9  # cosines between frames across a cut, and within a shot
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +29,16 @@ class Frames:
     end: float
     """Seconds read."""
     warning: str | None = None
+
+    @property
+    def seconds(self) -> Matrix:
+        return self.stops - self.starts
+
+    @property
+    def continuity(self) -> Matrix:
+        """(stretches − 1,): 1 where the next frame goes on with the scene, 0 where it is new."""
+        cosines = np.einsum("td,td->t", self.vectors[:-1], self.vectors[1:])
+        return np.clip((cosines - _UNRELATED) / (_ALIKE - _UNRELATED), 0, 1)
 
 
 def encode_video(video: "Video", encoder: Encoder, start: float = 0.0) -> Iterator[Stretch]:

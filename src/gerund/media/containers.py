@@ -16,7 +16,7 @@ from gerund.errors import UnreadableFile
 MAX_PIXELS = 8192 * 8192
 
 # FFmpeg picks a format by content, not by name, and playlists and concat lists would have it open
-# other files or the network. These hold their own data. Sound formats are here to be refused by name.
+# other files or the network. These hold their own data. Sound is let in to be refused as such.
 _FORMATS = (
     "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg,mxf,dv,gif,h264,hevc,mpegvideo,m4v,"
     "mp3,aac,wav,flac,ac3"
