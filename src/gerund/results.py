@@ -71,6 +71,7 @@ class Result:
     segments: tuple[Segment, ...] | None = None
     regions: tuple[Region, ...] | None = None
     attributes: dict[str, Any] | None = None
+    explanation: dict[str, Any] | None = None
     score: float | None = None
     start: float | None = None
     end: float | None = None

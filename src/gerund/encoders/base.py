@@ -32,7 +32,7 @@ class Encoder(ABC):
     """The most photos that a call of `encode_pixels` should get."""
     workers: int = 2
     """How many threads, each decoding and then encoding, keep the hardware busy."""
-    phrase_batch: ClassVar[int] = 32
+    phrase_batch: ClassVar[int] = 16
 
     def prepare(self, image: Image.Image) -> Pixels:
         """An upright RGB image as the model takes it."""
@@ -57,13 +57,13 @@ class Encoder(ABC):
 
     def encode_phrases(self, phrases: Sequence[str], progress: Progress = silent) -> Embeddings:
         """Encode phrases, each at most once on this machine."""
-        with PhraseCache(self.space) as cache:
-            known = cache.find(phrases)
-            new = [phrase for phrase in dict.fromkeys(phrases) if phrase not in known]
-            for start in range(0, len(new), self.phrase_batch):
-                progress("Reading phrases", start, len(new))
-                batch = new[start : start + self.phrase_batch]
-                known |= cache.keep(batch, self.encode_new_phrases(batch))
-            if new:
-                progress("Reading phrases", len(new), len(new))
+        cache = PhraseCache(self.space)
+        known = cache.find(phrases)
+        new = [phrase for phrase in dict.fromkeys(phrases) if phrase not in known]
+        for start in range(0, len(new), self.phrase_batch):
+            progress("Reading phrases", start, len(new))
+            batch = new[start : start + self.phrase_batch]
+            known |= cache.keep(batch, self.encode_new_phrases(batch))
+        if new:
+            progress("Reading phrases", len(new), len(new))
         return np.stack([known[phrase] for phrase in phrases])

@@ -1,0 +1,35 @@
+"""`gerund index`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import gerund
+from gerund.cli.options import EncoderOption, FastOption, Paths
+from gerund.cli.session import finish, session
+
+
+def index(
+    paths: Paths,
+    vectors: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="Ready vectors: Parquet, or an .npz of paths and vectors."
+        ),
+    ] = None,
+    encoder: EncoderOption = None,
+    fast: FastOption = False,
+) -> None:
+    """Add photos and videos to the library, for quick tagging and search.
+
+    \b
+    Examples:
+      gerund index ~/Pictures
+      gerund index photos --vectors photos.npz
+    """
+    with session() as progress:
+        summary = gerund.index(
+            paths, vectors=vectors, encoder=encoder, fast=fast, progress=progress
+        )
+    finish(summary)

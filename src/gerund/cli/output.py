@@ -1,0 +1,70 @@
+"""Results on standard output, each as soon as it is ready."""
+
+import csv
+import json
+import re
+import sys
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
+
+from gerund.cli.options import Format
+from gerund.spreadsheets import safe_cell
+
+Record = Mapping[str, Any]
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """Text that cannot break a line or send commands to a terminal."""
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def print_records(
+    records: Iterable[Record],
+    form: Format,
+    columns: Sequence[str],
+    flatten: Callable[[Any], Iterable[Record]] = lambda record: [record],
+    widths: Mapping[str, int] | None = None,
+) -> None:
+    """JSON lines hold whole records. CSV and tables hold the `columns` of their flattened rows.
+
+    A table streams if it is given its columns' `widths`, and otherwise waits to measure them.
+    """
+    if form is Format.jsonl:
+        for record in records:
+            _write(json.dumps(record))
+        return
+    rows = (row for record in records for row in flatten(record))
+    if form is Format.csv:
+        # The stream turns "\n" into the platform's line ending.
+        writer = csv.writer(_Lines(), lineterminator="\r\n")
+        writer.writerow(map(safe_cell, columns))
+        writer.writerows([safe_cell(row.get(column)) for column in columns] for row in rows)
+        return
+    cells: Iterable[list[str]] = ([_shown(row.get(column)) for column in columns] for row in rows)
+    if widths is None:
+        cells = list(cells)
+        sizes = [max(map(len, column)) for column in zip(columns, *cells, strict=True)]
+    else:
+        sizes = [max(len(column), widths.get(column, 0)) for column in columns]
+    heading = [list(columns), ["-" * size for size in sizes]]
+    for line in cells:
+        for texts in (*heading, line):
+            _write("  ".join(map(str.ljust, texts, sizes)).rstrip())
+        heading = []
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, float):
+        return f"{value:.3f}" if abs(value) < 1 else f"{value:.2f}"
+    return "" if value is None else printable(str(value))
+
+
+def _write(line: str) -> None:
+    sys.stdout.write(line + "\n")
+    sys.stdout.flush()
+
+
+class _Lines:
+    def write(self, line: str) -> None:
+        _write(line.removesuffix("\r\n"))

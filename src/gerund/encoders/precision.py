@@ -1,0 +1,110 @@
+"""Choosing the quickest precision that keeps accuracy on this CPU, once."""
+
+import hashlib
+import logging
+import os
+import time
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PIL import Image
+from safetensors.numpy import load_file
+
+from gerund.atomic import replacing
+from gerund.encoders.graph import text_graph, vision_graph
+from gerund.encoders.pretrained import DEFAULT_SPACE
+from gerund.encoders.runtime import Tower, float_precision, processor
+from gerund.errors import GerundError
+from gerund.folders import cache_folder
+from gerund.results import unit
+
+if TYPE_CHECKING:
+    from gerund.encoders.siglip import SiglipEncoder
+
+log = logging.getLogger("gerund")
+
+PRECISIONS = ("fp32", "bf16", "int8")
+RANGES = Path(__file__).parent / "data" / "int8-ranges.safetensors"
+PROBE = Path(__file__).parent / "data" / "probe.jpg"
+LEAST_COSINE = 0.98
+LEAST_GAIN = 1.15
+"""A coarser precision must be this much quicker to be worth its rounding."""
+
+
+def text_tower(encoder: "SiglipEncoder") -> Tower:
+    floats = "fp32" if _requested() == "fp32" else float_precision()
+    return Tower(text_graph(encoder.transformer("text")), floats, streams=1)
+
+
+def vision_tower(encoder: "SiglipEncoder") -> Tower:
+    return build_vision(encoder, chosen_precision(encoder), encoder.streams, encoder.merges)
+
+
+def build_vision(
+    encoder: "SiglipEncoder",
+    precision: str,
+    streams: int = 1,
+    merges: list[int] | None = None,
+    blocks: int | None = None,
+) -> Tower:
+    tower = encoder.transformer("vision")
+    tower = replace(tower, blocks=blocks or tower.blocks)
+    if precision == "int8":
+        tower, precision = replace(tower, ranges=load_file(RANGES)), float_precision()
+    graph = vision_graph(tower, encoder.size, encoder.mean, encoder.spread, merges or ())
+    return Tower(graph, precision, streams)
+
+
+def chosen_precision(encoder: "SiglipEncoder") -> str:
+    """GERUND_PRECISION if set, else what was measured on this processor."""
+    candidates = list(dict.fromkeys(["fp32", float_precision()]))
+    if (
+        encoder.space == DEFAULT_SPACE and RANGES.exists()
+    ):  # The shipped ranges suit these weights alone.
+        candidates.append("int8")
+    if requested := _requested():
+        if requested not in candidates:
+            raise GerundError(
+                f"GERUND_PRECISION is '{requested}', but this processor and encoder offer "
+                f"{', '.join(candidates)}. Choose one of them, or unset it."
+            )
+        return requested
+    key = hashlib.sha256(f"{processor()} {encoder.space} {candidates}".encode()).hexdigest()[:16]
+    note = cache_folder() / "precision" / f"{key}.txt"
+    with suppress(OSError, ValueError):
+        if (remembered := note.read_text()) in candidates:
+            return remembered
+    log.info("Finding the quickest precision for this processor. This happens once.")
+    best = _measure(encoder, candidates)
+    with suppress(GerundError), replacing(note) as scratch:
+        scratch.write_text(best)
+    return best
+
+
+def _requested() -> str:
+    return os.environ.get("GERUND_PRECISION", "").lower()
+
+
+def _measure(encoder: "SiglipEncoder", candidates: list[str]) -> str:
+    """Race the first two blocks, in turns so that a busy moment hurts all alike."""
+    with Image.open(PROBE) as photo:
+        pixels = encoder.prepare(photo)[None]
+    towers = {precision: build_vision(encoder, precision, blocks=2) for precision in candidates}
+    seconds = dict.fromkeys(candidates, np.inf)
+    vectors = {}
+    for _ in range(6):
+        for precision, tower in towers.items():
+            # Processor time, as other programs' load must not sway a lasting choice.
+            start = time.process_time()
+            for _ in range(3):
+                vectors[precision] = unit(tower(pixels)[0].ravel())
+            seconds[precision] = min(seconds[precision], time.process_time() - start)
+    best = "fp32"
+    for precision in candidates[1:]:
+        accurate = vectors[precision] @ vectors["fp32"] >= LEAST_COSINE
+        if accurate and seconds[precision] * LEAST_GAIN < seconds[best]:
+            best = precision
+    return best

@@ -1,0 +1,70 @@
+"""OpenVINO, imported without its usage reporting, and set up for Gerund's towers."""
+
+import os
+import sys
+from functools import cache
+from queue import SimpleQueue
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+# `import openvino` imports its model converter if it can, and the converter reports that to
+# Google Analytics. A None entry makes that one import fail, which OpenVINO allows for.
+_CONVERTER = "openvino.tools.ovc"
+sys.modules.setdefault(_CONVERTER, None)  # type: ignore[arg-type]
+try:
+    import openvino as ov
+    from openvino import opset13 as ops
+finally:
+    if sys.modules[_CONVERTER] is None:
+        del sys.modules[_CONVERTER]
+
+# The bindings fill their NumPy tables at the first use, and deadlock if two threads get there
+# at once.
+_ = ov.Tensor(np.zeros(1, np.float32)).data
+
+__all__ = ["Tower", "core", "float_precision", "ops", "ov"]
+
+
+@cache
+def core() -> Any:
+    return ov.Core()
+
+
+def float_precision() -> str:
+    """The quickest floating-point type that this CPU has in hardware."""
+    return "bf16" if "BF16" in core().get_property("CPU", "OPTIMIZATION_CAPABILITIES") else "fp32"
+
+
+def processor() -> str:
+    """Changes with anything that could change which precision is quickest."""
+    name = core().get_property("CPU", "FULL_DEVICE_NAME").strip()
+    kinds = ",".join(core().get_property("CPU", "OPTIMIZATION_CAPABILITIES"))
+    limit = os.environ.get("ONEDNN_MAX_CPU_ISA", "")
+    return f"{name} {kinds} {limit} {ov.__version__}"
+
+
+class Tower:
+    """A compiled graph that `streams` threads can run at once."""
+
+    def __init__(self, graph: Any, floats: str, streams: int) -> None:
+        settings = {
+            "INFERENCE_PRECISION_HINT": {"fp32": "f32", "bf16": "bf16"}[floats],
+            "PERFORMANCE_HINT": "THROUGHPUT" if streams > 1 else "LATENCY",
+            "NUM_STREAMS": str(streams),
+            "ENABLE_CPU_PINNING": False,  # Decoding threads and other programs share the cores.
+        }
+        compiled = core().compile_model(graph, "CPU", settings)
+        self._idle: SimpleQueue[Any] = SimpleQueue()
+        for _ in range(streams):
+            self._idle.put(compiled.create_infer_request())
+
+    def __call__(self, inputs: NDArray[Any]) -> list[NDArray[Any]]:
+        request = self._idle.get()
+        try:
+            request.start_async(inputs)
+            request.wait()
+            return [tensor.data.copy() for tensor in request.output_tensors]
+        finally:
+            self._idle.put(request)

@@ -1,0 +1,114 @@
+"""The library: vectors by content and encoder, and where that content was last seen."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from gerund.encoders.base import Encoder
+from gerund.folders import home_folder
+from gerund.library.database import Database
+from gerund.library.schema import TABLES, VERSION
+from gerund.results import Matrix, unit
+
+
+@dataclass(frozen=True, slots=True)
+class Stamp:
+    """What shows that a file has not changed, without reading it."""
+
+    size: int
+    modified: int
+    changed: int
+
+    @classmethod
+    def of(cls, status: os.stat_result) -> Self:
+        return cls(status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+
+
+@dataclass(frozen=True, slots=True)
+class FileRecord:
+    path: str
+    """Absolute."""
+    stamp: Stamp
+    digest: bytes
+    kind: str
+    taken: float
+
+
+def pack(vector: Matrix) -> bytes:
+    return vector.astype("<f2").tobytes()
+
+
+def unpack(stored: bytes) -> Matrix:
+    return unit(np.frombuffer(stored, "<f2"))
+
+
+class Library(Database):
+    def __init__(self, folder: Path | None = None) -> None:
+        self.folder = folder or home_folder()
+        super().__init__(self.folder / "library.sqlite", TABLES, VERSION)
+
+    def encoder_id(self, encoder: Encoder) -> int:
+        """The encoder's number in this library, which is added if it is new."""
+        find = "SELECT id FROM encoders WHERE identity = ?"
+        if not (found := self.query(find, [encoder.identity])):
+            with self.transaction() as database:
+                database.execute(
+                    "INSERT OR IGNORE INTO encoders (identity, name) VALUES (?, ?)",
+                    (encoder.identity, encoder.name),
+                )
+            found = self.query(find, [encoder.identity])
+        return int(found[0][0])
+
+    def recall(
+        self, encoder_id: int, path: str, stamp: Stamp
+    ) -> tuple[bytes, str, bytes | None] | None:
+        """An unchanged file's digest and kind, and its packed vector if it is an encoded photo."""
+        found = self.query(
+            "SELECT f.digest, f.kind, v.vector FROM files f LEFT JOIN vectors v"
+            " ON f.kind = 'photo' AND v.encoder = ? AND v.digest = f.digest AND v.start = 0"
+            " WHERE f.path = ? AND f.size = ? AND f.modified = ? AND f.changed = ?",
+            (encoder_id, os.fsencode(path), stamp.size, stamp.modified, stamp.changed),
+        )
+        return found[0] if found else None
+
+    def photo_vector(self, encoder_id: int, digest: bytes) -> bytes | None:
+        found = self.query(
+            "SELECT vector FROM vectors"
+            " WHERE encoder = ? AND digest = ? AND start = 0 AND stop IS NULL",
+            (encoder_id, digest),
+        )
+        return found[0][0] if found else None
+
+    def keep(
+        self,
+        encoder_id: int,
+        files: Iterable[FileRecord],
+        vectors: Iterable[tuple[bytes, bytes]] = (),
+    ) -> None:
+        """Store files and photos' (digest, packed vector) pairs in one transaction."""
+        with self.transaction() as database:
+            database.executemany(
+                "INSERT OR IGNORE INTO vectors (encoder, digest, start, vector) VALUES (?, ?, 0, ?)",
+                ((encoder_id, digest, vector) for digest, vector in vectors),
+            )
+            # A changed file gets a new id, which is how the search index learns of it.
+            database.executemany(
+                "INSERT OR REPLACE INTO files (path, size, modified, changed, digest, kind, taken)"
+                " VALUES (?, ?, ?, ?, ?, ?, ?)",
+                (
+                    (
+                        os.fsencode(f.path),
+                        f.stamp.size,
+                        f.stamp.modified,
+                        f.stamp.changed,
+                        f.digest,
+                        f.kind,
+                        f.taken,
+                    )
+                    for f in files
+                ),
+            )

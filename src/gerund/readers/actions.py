@@ -1,0 +1,84 @@
+"""Users' action lists: a string, names, a text file, a table or a concept tree."""
+
+import csv
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from gerund.errors import GerundError
+from gerund.readers.table import find_header, rows_under
+from gerund.readers.text import read_text
+from gerund.results import Action
+
+MOST_ACTIONS = 20_000
+MOST_CHARACTERS = 2_000
+MOST_BYTES = 64 * 2**20
+
+ActionList = str | os.PathLike[str] | Iterable[str | Action]
+
+
+def to_actions(actions: ActionList) -> tuple[Action, ...]:
+    """A string is names between commas, a `Path` is a file, and anything else lists names."""
+    if isinstance(actions, os.PathLike):
+        return _checked(_read_file(Path(actions)), str(actions))
+    if isinstance(actions, str):
+        lines = csv.reader(actions[:MOST_BYTES].splitlines(), skipinitialspace=True)
+        try:
+            actions = [name.strip() for line in lines for name in line if name.strip()]
+        except csv.Error as error:
+            raise GerundError(f"The action list cannot be read: {error}.") from error
+    where = "The action list"
+    listed = (item if isinstance(item, Action) else Action(str(item)) for item in actions)
+    return _checked(((where, action) for action in listed), where)
+
+
+def _read_file(path: Path) -> list[tuple[str, Action]]:
+    text = read_text(path, MOST_BYTES)
+    if path.suffix.lower() == ".json":
+        from gerund.readers.trees import read_tree
+
+        names = dict.fromkeys(leaf.name for leaf in read_tree(path).leaves())
+        return [(str(path), Action(name)) for name in names]
+    if header := find_header(text, ["action"], ["description"], {"action": ["actions"]}):
+        rows = rows_under(header, text, path)
+        return [(row.where, Action(row["action"], row["description"])) for row in rows]
+    lines = [
+        (f"{path}, line {number}", line.strip().strip(",;").strip())
+        for number, line in enumerate(text.split("\n"), 1)
+        if line.strip(" \t\xa0,;") and not line.lstrip().startswith("#")
+    ]
+    tabular = path.suffix.lower() in (".csv", ".tsv") or len(lines) == 1
+    for where, line in lines:
+        if "\t" in line or (tabular and ("," in line or ";" in line)):
+            raise GerundError(
+                f"{where}: this holds several cells, but no column is named. "
+                'Write one action a line, or add a header row with a column "action".'
+            )
+    return [(where, Action(_unquoted(line))) for where, line in lines]
+
+
+def _unquoted(line: str) -> str:
+    quoted = line[0] == line[-1] == '"' and '"' not in line[1:-1]
+    return line[1:-1] if quoted else line
+
+
+def _checked(listed: Iterable[tuple[str, Action]], source: str) -> tuple[Action, ...]:
+    actions: dict[str, Action] = {}
+    for where, action in listed:
+        if len(action.name) + len(action.description) > MOST_CHARACTERS:
+            raise GerundError(
+                f'{where}: "{action.name[:40]}…" is over {MOST_CHARACTERS:,} characters. Shorten it.'
+            )
+        if not action.words:
+            raise GerundError(f"{where}: an action has no name. Name it, or remove it.")
+        if action.words in actions:
+            raise GerundError(
+                f'{where}: "{action.name}" is listed twice. '
+                "Remove one, or give them different names."
+            )
+        if len(actions) == MOST_ACTIONS:
+            raise GerundError(f"{source} has more than {MOST_ACTIONS:,} actions. Split it.")
+        actions[action.words] = action
+    if not actions:
+        raise GerundError(f'{source} has no actions. List some, such as "reading, cooking".')
+    return tuple(actions.values())

@@ -1,0 +1,97 @@
+"""Labelled photos and video: a folder per action, or a table of `path,action[,start,end]`."""
+
+import os
+import re
+import unicodedata
+from dataclasses import dataclass
+from pathlib import Path
+
+from gerund.errors import GerundError
+from gerund.readers.filenames import walk
+from gerund.readers.table import Row, read_table
+from gerund.results import Action
+
+_ALIASES = {
+    "path": ["file", "filename", "filepath", "image", "photo", "video"],
+    "action": ["label", "class"],
+    "start": ["start time", "start seconds", "begin"],
+    "end": ["end time", "end seconds", "stop"],
+}
+_TIME = re.compile(r"(?:(?:(\d+):)?(\d+):)?(\d*[.,]?\d+(?:e[-+]?\d\d?)?|\d+\.)\s*s?", re.I)
+
+
+@dataclass(frozen=True, slots=True)
+class Label:
+    path: Path
+    action: str
+    start: float | None = None
+    end: float | None = None
+
+
+def read_labels(path: str | os.PathLike[str]) -> list[Label]:
+    """Labels in order, without repeats. Spellings of one action all take the first one's name."""
+    path = Path(path).expanduser()
+    labels = _from_folders(path) if path.is_dir() else _from_table(path)
+    if not labels:
+        raise GerundError(
+            f"{path} holds no labelled photos or videos. "
+            "Give a folder with a folder for each action, or a CSV of path,action."
+        )
+    by_words: dict[str, str] = {}
+    names = {
+        name: by_words.setdefault(Action(name).words, name)
+        for name in dict.fromkeys(label.action for label in labels)
+    }
+    return list(dict.fromkeys(Label(x.path, names[x.action], x.start, x.end) for x in labels))
+
+
+def resolve_path(written: str, folder: Path) -> Path:
+    """A path in a user's file: from that file's `folder`, or else from the working folder."""
+    spellings = [written, written.replace("\\", "/")]
+    spellings += [unicodedata.normalize(form, spellings[1]) for form in ("NFC", "NFD")]
+    for base in (folder, Path()):
+        for spelling in spellings:
+            if os.path.exists(path := base / os.path.expanduser(spelling)):  # noqa: PTH110, PTH111
+                return path
+    return folder / written
+
+
+def _from_folders(root: Path) -> list[Label]:
+    labels = []
+    for found in walk(str(root)):
+        if found.error:
+            raise GerundError(f"{found.path}: {found.error}.")
+        parts = Path(found.path).relative_to(root).parts
+        if found.kind and len(parts) > 1:
+            labels.append(Label(Path(found.path), parts[0]))
+    return labels
+
+
+def _from_table(path: Path) -> list[Label]:
+    labels = []
+    for row in read_table(path, ["path", "action"], ["start", "end"], _ALIASES):
+        for column in ("path", "action"):
+            if not row[column]:
+                raise GerundError(
+                    f"{row.where}: the {column} is empty. Fill it in, or remove the row."
+                )
+        start = end = None
+        if row["start"] or row["end"]:
+            start, end = _seconds(row, "start"), _seconds(row, "end")
+            if end <= start:
+                raise GerundError(f"{row.where}: the end, {row['end']}, is not after the start.")
+        labels.append(Label(resolve_path(row["path"], path.parent), row["action"], start, end))
+    return labels
+
+
+def _seconds(row: Row, column: str) -> float:
+    written = row[column]
+    time = _TIME.fullmatch(written[:40])
+    # "1,250" is a thousand seconds to some people, and one and a quarter to others.
+    if not time or re.fullmatch(r"[1-9]\d{0,2},\d{3}", written):
+        raise GerundError(
+            f'{row.where}: the {column}, "{written}", is not a clear time. '
+            "Write seconds, such as 75.5, or a clock time, such as 1:15.5."
+        )
+    hours, minutes, seconds = time.groups("0")
+    return int(hours) * 3600 + int(minutes) * 60 + float(seconds.replace(",", "."))

@@ -1,0 +1,79 @@
+"""A recognizer as one versioned safetensors file, which names its encoder."""
+
+import json
+import os
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+
+import numpy as np
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save
+
+from gerund.atomic import replacing
+from gerund.encoders.base import Encoder
+from gerund.errors import GerundError
+from gerund.recognizers.base import Recognizer
+from gerund.results import Action
+
+VERSION = 1
+KINDS = {
+    "attributes": "AttributeRecognizer",
+    "captions": "CaptionRecognizer",
+    "examples": "ExampleRecognizer",
+    "motion": "MotionRecognizer",
+}
+"""Each kind's class, in the module of that name. A file can name no other code."""
+
+
+@dataclass(frozen=True, slots=True)
+class Saved:
+    recognizer: Recognizer
+    path: Path
+    encoder: str
+    """The name that the encoder had when this was saved."""
+    space: str
+
+    def check(self, encoder: Encoder) -> None:
+        if encoder.space != self.space:
+            raise GerundError(
+                f"{self.path} was learned with the encoder {self.encoder} ({self.space}), not "
+                f"{encoder.name} ({encoder.space}). Give that --encoder, or learn it again."
+            )
+
+
+def save_recognizer(recognizer: Recognizer, encoder: Encoder, path: str | os.PathLike[str]) -> None:
+    settings, arrays = recognizer.state()
+    header = {
+        "version": VERSION,
+        "kind": recognizer.kind,
+        "encoder": encoder.name,
+        "space": encoder.space,
+        "actions": [[action.name, action.description] for action in recognizer.actions],
+        "settings": settings,
+    }
+    tensors = {name: np.array(array, order="C") for name, array in arrays.items()}
+    with replacing(Path(path)) as scratch:
+        scratch.write_bytes(save(tensors, {"gerund": json.dumps(header)}))
+
+
+def load_recognizer(path: str | os.PathLike[str]) -> Saved:
+    path = Path(path).expanduser()
+    if not path.is_file():
+        raise GerundError(f"There is no recognizer at {path}. Make one with `gerund learn`.")
+    try:
+        with safe_open(path, framework="numpy") as file:
+            header = json.loads(file.metadata()["gerund"])
+            if header["version"] > VERSION or header["kind"] not in KINDS:
+                raise GerundError(
+                    f"{path} was written by a newer Gerund. Upgrade Gerund to use it."
+                )
+            arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+        kind = getattr(import_module(f"gerund.recognizers.{header['kind']}"), KINDS[header["kind"]])
+        actions = tuple(Action(*pair) for pair in header["actions"])
+        recognizer = kind.from_state(actions, header["settings"], arrays)
+        return Saved(recognizer, path, header["encoder"], header["space"])
+    except (SafetensorError, OSError, KeyError, TypeError, ValueError) as error:
+        raise GerundError(
+            f"{path} is not a Gerund recognizer, or is damaged. Make one with `gerund learn`."
+        ) from error
