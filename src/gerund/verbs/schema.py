@@ -57,6 +57,7 @@ ATTRIBUTES = (
 GROUPS = tuple(dict.fromkeys(attribute.group for attribute in ATTRIBUTES))
 VALUES = tuple((attribute.group, value) for attribute in ATTRIBUTES for value in attribute.values)
 """The group and name of each of the 40 entries of a signature or a row of probabilities."""
+IS_BINARY = np.array([attribute.binary for attribute in ATTRIBUTES for _ in attribute.values])
 _ENDS = np.cumsum([len(attribute.values) for attribute in ATTRIBUTES]).tolist()
 SPANS = tuple(slice(start, end) for start, end in zip([0, *_ENDS], _ENDS, strict=False))
 """Where each attribute lies among the 40 entries."""
@@ -93,6 +94,11 @@ def from_logits(logits: Matrix) -> Probabilities:
             odds = np.exp(logits[:, span] - logits[:, span].max(1, keepdims=True))
             probabilities[:, span] = odds / odds.sum(1, keepdims=True)
     return probabilities
+
+
+def to_logits(probabilities: Probabilities) -> Matrix:
+    """The inverse of `from_logits`, for probabilities strictly between 0 and 1."""
+    return np.log(probabilities) - IS_BINARY * np.log1p(-probabilities)
 
 
 def describe(probabilities: Matrix) -> dict[str, Any]:
