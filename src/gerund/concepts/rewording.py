@@ -1,0 +1,76 @@
+"""Rewording the captions whose verb the parser took for a noun.
+
+The parser learned from whole sentences, and reads "a couple kisses" or "a snowboarder jumping" as
+one noun phrase. It reads "a couple is kissing" well.
+"""
+
+from itertools import pairwise
+from typing import Any
+
+from gerund.concepts.nouns import NOUNS, Token, after
+from gerund.concepts.subjects import FINITE
+from gerund.concepts.words import (
+    gerund,
+    is_colour,
+    is_garment,
+    is_person,
+    noun_lemma,
+    senses,
+    uses,
+    verb_lemma,
+)
+
+_OPENERS = {"while", "whilst", "as"}
+_PLURALS = {"people", "couple", "group", "family", "crowd"}
+_FOLLOWERS = {"DET", "ADP", "ADV", "PRON", "SCONJ", "PART", "NUM"}
+
+
+def reworded(doc: Any) -> str | None:
+    """The caption with each clause's hidden verb made plain, or None if it hides none."""
+    starts = [0, *(word.i for word in doc[1:] if word.lower_ in _OPENERS), len(doc)]
+    words = [word.text_with_ws for word in doc]
+    for start, end in pairwise(starts):
+        clause = doc[start:end]
+        if len(clause) < 2 or any(_is_main_verb(word) for word in clause):
+            continue
+        evidence, verb = max((_verbness(word, clause), word) for word in clause[1:])
+        if evidence >= 0.9:
+            words[verb.i] = f"is {gerund(verb_lemma(verb.lower_) or '')}{verb.whitespace_}"
+    return text if (text := "".join(words)) != doc.text else None
+
+
+def _is_main_verb(word: Token) -> bool:
+    sure = word.tag_ != "VBD" or word.dep_ == "ROOT"
+    return word.tag_ in FINITE and sure and not is_garment(word.lower_)
+
+
+def _verbness(word: Token, clause: Any) -> float:
+    """The evidence that a word is its clause's verb, though the parser says otherwise."""
+    text, before, following = word.lower_, word.nbor(-1), after(word)
+    mistaken = word.pos_ in {*NOUNS, "ADJ"} or (word.tag_, word.dep_) == ("VBG", "amod")
+    verb, noun = verb_lemma(text), noun_lemma(text)
+    if not mistaken or verb is None or text.endswith("ed") or is_garment(text) or is_person(noun):
+        return 0
+    people = [each for each in clause if each.i < word.i and _may_be_subject(each)]
+    ends_subject = before.pos_ in NOUNS or is_colour(before.lower_) or before.text == ","
+    after_person = bool(people) and before.i == people[-1].i
+    if not people or not (ends_subject or after_person or is_garment(before.lower_)):
+        return 0
+    first = people[0].lower_
+    plural = len(people) > 1 or noun_lemma(first) != first or first in _PLURALS
+    if (text == verb and not plural) or senses(f"{before.lower_} {noun}"):
+        return 0
+    next_kind = None if following is None or following.text == "of" else following.pos_
+    return (
+        (uses(verb, "v") + 1) / (uses(verb, "v") + uses(noun, "n") + 1)
+        + 0.5 * (after_person or is_garment(before.lower_))
+        + 0.3 * (next_kind in _FOLLOWERS)
+        + 0.3 * (next_kind == "DET")
+        + 0.2 * (text != verb)
+    )
+
+
+def _may_be_subject(word: Token) -> bool:
+    if word.lower_ in {"one", "other", "another", "others"}:
+        return True
+    return word.pos_ in {*NOUNS, "INTJ"} and is_person(noun_lemma(word.lower_))

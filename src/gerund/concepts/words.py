@@ -1,0 +1,124 @@
+"""What WordNet knows of a caption's words."""
+
+from functools import cache
+
+from gerund.lexicon.wordnet import Synset, wordnet
+
+_PEOPLE = {"person.n.01", "people.n.01", "social_group.n.01", "homo.n.02"}
+_ANIMALS = {"animal.n.01", "animal_group.n.01"}
+
+
+@cache
+def ancestors(sense: Synset) -> frozenset[Synset]:
+    """A sense and all its hypernyms."""
+    above = sense.hypernyms() + sense.instance_hypernyms()
+    return frozenset([sense]).union(*map(ancestors, above))
+
+
+@cache
+def senses(word: str, pos: str = "n") -> dict[Synset, float]:
+    """A lemma's senses, each with its share of the uses that WordNet's makers counted."""
+    lemmas = wordnet().lemmas(word.replace(" ", "_"), pos)
+    # Senses are listed most common first, which orders those that were never counted.
+    counts = {lemma.synset(): lemma.count() + 1 / rank for rank, lemma in enumerate(lemmas, 1)}
+    return {sense: count / sum(counts.values()) for sense, count in counts.items()}
+
+
+@cache
+def uses(word: str, pos: str) -> int:
+    """How often WordNet's makers counted a lemma, plus one a sense."""
+    return sum(lemma.count() + 1 for lemma in wordnet().lemmas(word, pos))
+
+
+@cache
+def verb_lemma(word: str) -> str | None:
+    """The verb that a lower-case word is a form of, if any."""
+    forms = wordnet()._morphy(word, "v")
+    if not forms and word.endswith("ing") and (gear := word.removesuffix("ing")):
+        # New sports are named for their gear faster than WordNet lists them.
+        return gear if gear.endswith(("board", "surf", "ski", "sail")) else None
+    if word.endswith("ing") and word[:-3] in forms and word[:-3] + "e" in forms:
+        # "Staring" and "taping" lost an e, where "starring" and "swinging" lost nothing.
+        if gerund(word[:-3]) != word:
+            return word[:-3] + "e"
+    if forms:
+        return max(forms, key=lambda form: (form == word, uses(form, "v")))
+    return None
+
+
+@cache
+def gerund(verb: str) -> str:
+    """The -ing form."""
+    if listed := _listed_gerunds().get(verb):
+        return listed
+    silent_e = verb.endswith("e") and not verb.endswith(("ee", "oe", "ye")) and len(verb) > 2
+    return (verb[:-1] if silent_e else verb) + "ing"
+
+
+@cache
+def _listed_gerunds() -> dict[str, str]:
+    irregular = wordnet()._exception_map["v"]
+    return {verb: form for form, verbs in irregular.items() if form[-3:] == "ing" for verb in verbs}
+
+
+@cache
+def noun_lemma(word: str) -> str:
+    """The singular, unless the plural means something else ("glasses", "shorts")."""
+    forms = wordnet()._morphy(word, "n")
+    singulars = [form for form in forms if form != word and not word.endswith("ss")]
+    if not singulars:
+        return word
+    if word in forms and any(_is_worn_or_held(sense) for sense in list(senses(word))[:1]):
+        return word
+    return max(singulars, key=lambda form: uses(form, "n"))
+
+
+def _is_worn_or_held(sense: Synset) -> bool:
+    return sense.lexname() == "noun.artifact" and any(
+        above.name() in {"clothing.n.01", "optical_instrument.n.01", "hand_tool.n.01"}
+        for above in ancestors(sense)
+    )
+
+
+def _share(noun: str, kinds: set[str]) -> float:
+    return sum(
+        share
+        for sense, share in senses(noun).items()
+        if any(above.name() in kinds for above in ancestors(sense))
+    )
+
+
+@cache
+def is_person(noun: str) -> bool:
+    """Whether a noun, as the subject of an action, most likely means one or more people."""
+    if not senses(noun):
+        # WordNet lacks newer words for people, such as "biker" and "kayaker".
+        return noun.endswith(("er", "ist", "man", "woman", "boy", "girl", "person"))
+    people = _share(noun, _PEOPLE)
+    # WordNet's first "male" and "female" are animals, but captions use them of people.
+    return noun in {"male", "female"} or people >= max(0.2, 0.6 * _share(noun, _ANIMALS))
+
+
+@cache
+def is_garment(word: str) -> bool:
+    return _share(noun_lemma(word), {"clothing.n.01", "footwear.n.02", "spectacles.n.01"}) >= 0.3
+
+
+@cache
+def is_colour(word: str) -> bool:
+    return _share(word, {"color.n.01"}) >= 0.2
+
+
+@cache
+def is_thing(word: str) -> bool:
+    return _share(word, {"artifact.n.01", "time_period.n.01"}) >= 0.4
+
+
+@cache
+def is_time(word: str) -> bool:
+    return _share(word, {"time_period.n.01", "time_unit.n.01", "clock_time.n.01"}) >= 0.6
+
+
+@cache
+def is_animal(noun: str) -> bool:
+    return not is_person(noun) and _share(noun, _ANIMALS) >= 0.3

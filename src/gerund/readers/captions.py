@@ -1,0 +1,114 @@
+"""Caption files, in the layouts that datasets and people use."""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from gerund.errors import GerundError
+from gerund.readers.table import read_table
+from gerund.readers.text import read_text
+
+PHOTO_FIELDS = (
+    *("path", "image", "file_name", "filename", "file", "photo", "image_path", "image_name"),
+    "image_id",
+)
+TEXT_FIELDS = ("caption", "captions", "text", "description", "comment", "sentence")
+
+_TOKEN_LINE = re.compile(r"\s*(.+?)#\d+[ \t]+(.*)")
+
+
+class Caption(NamedTuple):
+    photo: str
+    """As the file names it: a path, a file name, or a name without its extension."""
+    text: str
+
+
+def read_captions(path: Path) -> list[Caption]:
+    """Read a Flickr token file, a table, JSON lines, COCO's JSON or Visual Genome's regions."""
+    text = read_text(path)
+    if re.match(r"\s*[\[{]", text) and path.suffix.lower() not in {".csv", ".tsv"}:
+        return list(_json_captions(text, path))
+    if re.match(r"\s*[^\n,;]+?#\d+[ \t]", text):
+        return list(_token_captions(text, path))
+    return list(_table_captions(path))
+
+
+def _token_captions(text: str, path: Path) -> Iterator[Caption]:
+    for number, line in enumerate(text.split("\n"), 1):
+        if match := _TOKEN_LINE.match(f"{line} "):
+            yield Caption(*match.groups())
+        elif line.strip():
+            raise GerundError(
+                f"{path}, line {number}: expected a photo's name, # and a number, a tab and a "
+                "caption, as on the first line. Correct the line or remove it."
+            )
+
+
+def _table_captions(path: Path) -> Iterator[Caption]:
+    aliases = {"path": PHOTO_FIELDS, "caption": TEXT_FIELDS}
+    for row in read_table(path, ["path", "caption"], aliases=aliases):
+        yield Caption(row["path"], row["caption"])
+
+
+def _json_captions(text: str, path: Path) -> Iterator[Caption]:
+    for where, value in _json_values(text, path):
+        match value:
+            case {"images": list(images), "annotations": list(annotations)}:
+                yield from _coco_captions(images, annotations, where)
+            case list(records):
+                for number, record in enumerate(records, 1):
+                    yield from _record_captions(record, f"{where}, item {number}")
+            case _:
+                yield from _record_captions(value, where)
+
+
+def _json_values(text: str, path: Path) -> Iterator[tuple[str, Any]]:
+    """Each top-level value and its place, so JSON and JSON lines are read alike."""
+    # Keeping a region's phrase alone lets all of Visual Genome fit in memory.
+    decoder = json.JSONDecoder(object_hook=lambda fields: fields.get("phrase", fields))
+    start, line, content = 0, 1, re.compile(r"\S")
+    try:
+        while found := content.search(text, start):
+            line += text.count("\n", start, found.start())
+            value, start = decoder.raw_decode(text, found.start())
+            yield f"{path}, line {line}", value
+            line += text.count("\n", found.start(), start)
+    except RecursionError:
+        raise GerundError(f"{path} nests too deeply to be captions. Check the file.") from None
+    except ValueError as error:
+        raise GerundError(f"{path} is not valid JSON: {error}. Correct it there.") from None
+
+
+def _coco_captions(images: list[Any], annotations: list[Any], where: str) -> Iterator[Caption]:
+    try:
+        names = {str(image["id"]): str(image["file_name"]) for image in images}
+        pairs = [(str(each["image_id"]), each["caption"]) for each in annotations]
+    except (KeyError, TypeError):
+        raise GerundError(
+            f"{where}: COCO's images need an id and a file_name, and its annotations an image_id "
+            "and a caption. Give the captions file, not the instances file."
+        ) from None
+    for image, caption in pairs:
+        yield from _texts(names.get(image, image), caption, where)
+
+
+def _record_captions(record: Any, where: str) -> Iterator[Caption]:
+    fields = {key.lower(): value for key, value in record.items()} if type(record) is dict else {}
+    photo_keys = (*PHOTO_FIELDS, "id") if "regions" in fields else PHOTO_FIELDS
+    photo = next((fields[key] for key in photo_keys if key in fields), None)
+    text_key = next((key for key in ("regions", *TEXT_FIELDS) if key in fields), None)
+    if not isinstance(photo, str | int) or text_key is None:
+        raise GerundError(
+            f"{where}: expected a photo and its caption, as in "
+            '{"path": "a.jpg", "caption": "A man rides a bike."}. Correct it or remove it.'
+        )
+    yield from _texts(str(photo), fields[text_key], where)
+
+
+def _texts(photo: str, value: Any, where: str) -> Iterator[Caption]:
+    for text in value if isinstance(value, list) else [value]:
+        if not isinstance(text, str | None):
+            raise GerundError(f"{where}: the caption of {photo} is not text. Put it in quotes.")
+        yield Caption(photo, text or "")
