@@ -33,7 +33,7 @@ def open_container(source: Path | BinaryIO) -> Iterator[InputContainer]:
             head = file.read(12)
             file.seek(0)
         except OSError as error:
-            raise UnreadableFile(f"cannot be opened: {error.strerror or error}.") from error
+            raise UnreadableFile(f"cannot be opened: {error.strerror or error}") from error
         try:
             container = av.open(
                 file, "r", options=_LIMITS, metadata_errors="replace", buffer_size=1 << 17
@@ -45,15 +45,15 @@ def open_container(source: Path | BinaryIO) -> Iterator[InputContainer]:
 
 def _why_unopened(head: bytes) -> str:
     if not head:
-        return "the file is empty."
+        return "the file is empty"
     if head[4:8] == b"ftyp":
         return (
             "the video's index is missing or damaged, as when a recording or a copy is cut off. "
-            "Copy it again, or repair it with a tool such as untrunc."
+            "Copy it again, or repair it with a tool such as untrunc"
         )
     return (
         "not a video that Gerund reads (MP4, MOV, MKV, WebM, AVI, MTS and the like), or its header "
-        "is damaged. For a playlist, give the files that it lists."
+        "is damaged. For a playlist, give the files that it lists"
     )
 
 
@@ -62,15 +62,15 @@ def picture_stream(container: InputContainer) -> VideoStream:
     streams = [s for s in container.streams.video if not s.disposition & Disposition.attached_pic]
     if not streams:
         held = "only sound" if container.streams.audio else "no video"
-        raise UnreadableFile(f"the file holds {held}, and Gerund needs a picture.")
+        raise UnreadableFile(f"the file holds {held}, and Gerund needs a picture")
     streams = [stream for stream in streams if stream.codec_context is not None]
     if not streams:
-        raise UnreadableFile("the video's codec is not supported. Convert it to H.264.")
+        raise UnreadableFile("the video's codec is not supported. Convert it to H.264")
     stream = max(streams, key=lambda s: (bool(s.disposition & Disposition.default), s.width))
     if stream.width * stream.height > MAX_PIXELS:
         raise UnreadableFile(
             f"its frames are {stream.width}×{stream.height}, over the limit of "
-            f"{MAX_PIXELS:,} pixels. Scale it down."
+            f"{MAX_PIXELS:,} pixels. Scale it down"
         )
     return stream
 

@@ -54,7 +54,7 @@ class Decoder:
         self._frames = self._timed(self._decoded(), restarts=True)
         first = next(self._frames, None)
         if first is None:
-            raise UnreadableFile("no frame of the video can be decoded: it is damaged or empty.")
+            raise UnreadableFile("no frame of the video can be decoded: it is damaged or empty")
         self.first = first
 
     @property
@@ -70,14 +70,20 @@ class Decoder:
         if end is not None and not self.clock_may_restart and self._read_to < end - 0.5:
             return (
                 f"the recording is cut off: only {self.end:.1f} s of {self.duration:.1f} s "
-                "could be read."
+                "could be read"
             )
-        damaged_at = self._damaged_at
-        if damaged_at is not None and damaged_at < self.end - 1:
-            return f"the video is damaged near {damaged_at:.1f} s; what is readable was kept."
-        if damaged_at is not None or ends_inside_a_packet(self._container):
-            return f"the recording is cut off: it could be read up to {self.end:.1f} s."
-        return None
+        if not self.damage and (
+            self._damaged_at is not None or ends_inside_a_packet(self._container)
+        ):
+            return f"the recording is cut off: it could be read up to {self.end:.1f} s"
+        return self.damage
+
+    @property
+    def damage(self) -> str | None:
+        """The first damage so far that the video goes on after."""
+        if self._damaged_at is None or self._damaged_at > self.end - 1:
+            return None
+        return f"the video is damaged near {self._damaged_at:.1f} s; what is readable was kept"
 
     def looks(self, seek_to: float = 0.0) -> Iterator[Look]:
         """The last frame before each tick, from `seek_to` or earlier. Call it once."""
@@ -101,7 +107,7 @@ class Decoder:
             self._damaged_at = None  # frames before the key frame lack their references
             if look is not None and look.time <= seconds + 1e-6:
                 return look
-        raise UnreadableFile(f"cannot find the frame at {seconds:.1f} s: the index is damaged.")
+        raise UnreadableFile(f"cannot find the frame at {seconds:.1f} s: the index is damaged")
 
     def _timed(self, frames: Iterator[VideoFrame], restarts: bool) -> Iterator[Look]:
         """Count time from the first frame, and never backwards."""
@@ -161,7 +167,7 @@ class Decoder:
         except av.FFmpegError:
             self._note_damage()
         except OSError as error:  # the drive, not the video: a later run may do better
-            raise UnreadableFile(f"cannot be read: {error.strerror or error}.") from error
+            raise UnreadableFile(f"cannot be read: {error.strerror or error}") from error
         yield None
 
     def _note_damage(self) -> None:

@@ -58,7 +58,7 @@ def describe_video(
         return Result(
             actions=tuple(Scored(action.name, 0.0) for action in actions[:top]),
             segments=(Segment(0.0, frames.end, None, 1.0),),
-            warning=frames.warning or "the picture is black throughout.",
+            warning=frames.warning or "the picture is black throughout",
         )
     timeline = smooth(frames, score_frames(scorer, frames), strictness)
     segments = answer(timeline, actions, strictness, tree)

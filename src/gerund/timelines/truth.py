@@ -21,7 +21,7 @@ class Span:
 def pieces(
     spans: Sequence[Span], edges: Sequence[float] | Matrix, actions: int
 ) -> tuple[Matrix, Matrix, NDArray[np.bool_]]:
-    """Cut time at `edges` and at the labels' ends: middles, seconds, and (pieces, actions) truth."""
+    """Cut time at `edges` and at the labels' ends: middles, seconds, (pieces, actions) truth."""
     cuts = np.unique(np.r_[edges, [time for span in spans for time in (span.start, span.end)]])
     true = np.zeros((len(cuts) - 1, actions), bool)
     for span in spans:

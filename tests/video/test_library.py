@@ -1,0 +1,143 @@
+"""Stored frames: read once, resumed after a kill, and learned from."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from conftest import FakeEncoder
+from video.footage import HEIGHT, WIDTH, scene, shots, write_video
+
+from gerund.api.video_labels import cross_validate_segments, evaluate_segments, learn_segments
+from gerund.api.videos import tag_video
+from gerund.api.workspace import Workspace
+from gerund.errors import GerundError, UnreadableFile
+from gerund.library.store import Library
+from gerund.library.videos import index_video, stored_frames
+from gerund.readers.labels import Label
+from gerund.recognizers.saving import load_recognizer, save_recognizer
+from gerund.results import Action
+
+
+@pytest.fixture
+def library():
+    library = Library()
+    yield library
+    library.close()
+
+
+@pytest.fixture(scope="module")
+def thirty_shots(tmp_path_factory):
+    frames = shots([scene(seed) for seed in range(30)], range(31), rate=4)
+    return write_video(tmp_path_factory.mktemp("video") / "a.mp4", frames)
+
+
+def test_a_stored_video_is_not_opened_again(library, fake_encoder, thirty_shots):
+    assert index_video(library, fake_encoder, thirty_shots, b"a")
+    assert not index_video(library, fake_encoder, Path("gone.mp4"), b"a")
+    frames = stored_frames(library, fake_encoder, b"a")
+    assert frames.starts.tolist() == list(range(30))
+    assert fake_encoder.photos_seen == 30
+
+
+KILLED_RUN = """
+import os, sys
+from pathlib import Path
+from conftest import FakeEncoder
+from gerund.library import videos
+from gerund.library.store import Library
+
+videos.SAVE_EVERY = 0
+die = lambda stage, done, total: done >= 20 and os._exit(9)
+videos.index_video(Library(), FakeEncoder(), Path(sys.argv[1]), b"a", die)
+"""
+
+
+def test_a_killed_run_resumes_inside_the_video(library, fake_encoder, thirty_shots):
+    command = [sys.executable, "-c", KILLED_RUN, thirty_shots]
+    assert subprocess.run(command, cwd=Path(__file__).parent.parent).returncode == 9
+    assert index_video(library, fake_encoder, thirty_shots, b"a")
+    assert fake_encoder.photos_seen == 10
+
+    index_video(library, fake_encoder, thirty_shots, b"b")
+    resumed, whole = (stored_frames(library, fake_encoder, digest) for digest in (b"a", b"b"))
+    assert resumed.end == whole.end
+    for field in ("starts", "stops", "vectors"):
+        assert np.array_equal(getattr(resumed, field), getattr(whole, field))
+
+
+def test_a_video_that_grows_while_it_is_read_is_not_stored(library, tmp_path):
+    path = write_video(tmp_path / "a.mts", shots([scene(0)], [0, 1]))
+
+    class Recording(FakeEncoder):
+        def encode_pixels(self, pixels):
+            with path.open("ab") as file:
+                file.write(bytes(188))
+            return super().encode_pixels(pixels)
+
+    with pytest.raises(UnreadableFile, match="changed while"):
+        index_video(library, Recording(), path, b"a")
+    assert not len(stored_frames(library, Recording(), b"a").starts)
+
+
+def test_a_black_video_is_none_of_these(library, fake_encoder, tmp_path):
+    path = write_video(tmp_path / "a.mp4", shots([0 * scene(0)], [0, 2]))
+    index_video(library, fake_encoder, path, b"a")
+    result = tag_video(library, fake_encoder, b"a", None, [Action("running")])
+    assert result.action is None and "black" in result.warning
+    assert [(segment.start, segment.action) for segment in result.segments] == [(0, None)]
+
+
+def up_and_down(folder, seed):
+    """A bright block in its own room, and labels that no single frame could tell apart."""
+    random = np.random.default_rng(seed)
+    actions = ["rising", "up", "sinking", "down"] * 2
+    heights = np.roll([0, 1, 1, 0], -seed)[np.arange(9) % 4]
+    actions = np.roll(actions, -seed)
+    room = np.full((HEIGHT, WIDTH, 3), random.integers(170, 200, 3), np.uint8)
+    frames = []
+    for time in np.arange(0, 24, 0.25):
+        top = int((1 - np.interp(time, range(0, 25, 3), heights)) * HEIGHT / 2)
+        picture = room.copy()
+        picture[top : top + HEIGHT // 2, 50:110] = 60
+        frames.append((time, picture))
+    path = write_video(folder / f"{seed}.mp4", frames)
+    return [Label(path, str(name), 3 * i, 3 * i + 3) for i, name in enumerate(actions)]
+
+
+def test_learning_tells_actions_apart_by_how_the_frames_change(tmp_path, fake_encoder):
+    *training, held_out = (up_and_down(tmp_path, seed) for seed in range(4))
+    labels = [label for video in training for label in video]
+    with Workspace(fake_encoder) as workspace:
+        save_recognizer(learn_segments(workspace, labels), fake_encoder, tmp_path / "r")
+        recognizer = load_recognizer(tmp_path / "r").recognizer
+        actions = recognizer.actions[::-1]
+        scorer = recognizer.scorer(actions, fake_encoder)
+        in_order = evaluate_segments(workspace, held_out, scorer, actions)
+        as_stills = evaluate_segments(workspace, held_out, lambda v: scorer(v), actions)
+        assert cross_validate_segments(workspace, labels) > 0.75
+        assert cross_validate_segments(workspace, held_out) is None
+    assert in_order["frame_accuracy"] > 0.8 and in_order["segment_f1_50"] > 0.8
+    assert as_stills["frame_accuracy"] < 0.7
+
+
+def test_time_left_unlabelled_is_learned_as_none_of_these(tmp_path, fake_encoder):
+    labels = [x for seed in range(3) for x in up_and_down(tmp_path, seed) if x.action == "up"]
+    with Workspace(fake_encoder) as workspace:
+        recognizer = learn_segments(workspace, labels)
+        (entry,) = workspace.entries(tmp_path / "0.mp4")
+        scorer = recognizer.scorer(recognizer.actions, fake_encoder)
+        result = tag_video(workspace.library, fake_encoder, entry.digest, scorer, [Action("up")])
+    answers = [next(s.action for s in result.segments if s.end > time) for time in (4.5, 10.5)]
+    assert answers == ["up", None]
+
+
+def test_bad_labels_name_the_cause(thirty_shots, fake_encoder, tmp_path):
+    with Workspace(fake_encoder) as workspace:
+        with pytest.raises(GerundError, match="starts at 4000 s"):
+            learn_segments(workspace, [Label(thirty_shots, "up", 4000, 9000)])
+        with pytest.raises(GerundError, match="not among the actions"):
+            evaluate_segments(workspace, [Label(thirty_shots, "up")], None, [Action("down")])
+        learn_segments(workspace, [Label(thirty_shots, "up"), Label(tmp_path / "gone.mp4", "up")])
+        assert [error.error for error in workspace.summary.errors] == ["no such file"]
