@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 Matrix = NDArray[np.floating[Any]]
 Embeddings = Matrix
 """(items, dim), each row of unit length."""
+ROW_COLUMNS = ("path", "action", "score", "start", "end", "corrected", "warning", "error")
 
 
 def unit(vectors: Matrix) -> Embeddings:
@@ -80,13 +81,39 @@ class Result:
     warning: str | None = None
     error: str | None = None
 
+    @property
+    def answer_score(self) -> float | None:
+        """The score that goes with `action`, or a search's similarity."""
+        own = (scored.score for scored in self.actions or () if scored.name == self.action)
+        return next(own, None) if self.score is None else self.score
+
+    def rows(self) -> list[dict[str, Any]]:
+        """Flat rows for a table: one for each segment or present action, or else just one."""
+        whole = {name: getattr(self, name) for name in ROW_COLUMNS}
+        whole |= {"score": self.answer_score, "corrected": bool(self.corrected)}
+        if self.segments:
+            return [whole | asdict(segment) for segment in self.segments]
+        scores = {scored.name: scored.score for scored in self.actions or ()}
+        others = [name for name in self.present or () if name != self.action]
+        guessed = {"corrected": False}
+        return [whole, *(whole | guessed | {"action": x, "score": scores.get(x)} for x in others)]
+
     def to_dict(self) -> dict[str, Any]:
         """The object that `--format jsonl` prints."""
         return {
-            name: list(value) if isinstance(value, tuple) else value
-            for name, value in asdict(self).items()
-            if value is not None or (name == "action" and self.actions is not None)
+            name: _plain(value)
+            for name in self.__match_args__
+            if (value := getattr(self, name)) is not None or (name == "action" and self.actions)
         }
+
+
+def _plain(value: Any) -> Any:
+    """As `asdict` would give it, in a tenth of the time and with lists for tuples."""
+    if isinstance(value, tuple):
+        return [_plain(item) for item in value]
+    if isinstance(value, Scored | Segment | Region):
+        return {name: _plain(getattr(value, name)) for name in value.__match_args__}
+    return value
 
 
 @dataclass(slots=True)

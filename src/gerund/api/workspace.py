@@ -32,7 +32,7 @@ def as_list(sources: Sources) -> list[Any]:
     listed: list[Any] = [sources] if single else list(sources)  # type: ignore[arg-type]
     for place, source in enumerate(listed):
         if isinstance(source, str | os.PathLike):
-            listed[place] = os.path.expanduser(source)  # noqa: PTH111
+            listed[place] = os.path.expanduser(source)
         elif not isinstance(source, Image.Image | np.ndarray):
             raise GerundError(
                 f"A {type(source).__name__} is not a path, a Pillow image or an array."
@@ -138,7 +138,8 @@ class Workspace:
             entries, images = [Entry("") for _ in batch], []
             for entry, picture in zip(entries, batch, strict=True):
                 try:
-                    images.append(as_image(picture, self.encoder.size))
+                    entry.picture = as_image(picture, self.encoder.size)
+                    images.append(entry.picture)
                 except (UnreadableFile, OSError) as error:
                     entry.error = str(error)
             vectors = self.encoder.encode_images(images) if images else []

@@ -20,7 +20,7 @@ def printable(text: str) -> str:
 
 
 def print_records(
-    records: Iterable[Record],
+    records: Iterable[Any],
     form: Format,
     columns: Sequence[str],
     flatten: Callable[[Any], Iterable[Record]] = lambda record: [record],

@@ -63,7 +63,7 @@ class _Messages(logging.Handler):
 
 
 class _Bars:
-    """A bar for each stage on a terminal, and a line now and then elsewhere. Quick runs get none."""
+    """A bar a stage on a terminal, and a line now and then elsewhere. Quick runs get none."""
 
     def __init__(self) -> None:
         self._terminal = sys.stderr.isatty()

@@ -97,7 +97,7 @@ def _match(names: list[str], photos: Sequence[str], file: Path) -> dict[str, int
             raise GerundError(f"{file} lists {name} twice. Remove one.")
     by_base: dict[str, dict[str, int]] = {}
     for photo in photos:
-        whole = Path(os.path.abspath(photo)).as_posix()  # noqa: PTH100
+        whole = Path(os.path.abspath(photo)).as_posix()
         for cut in [0, *(place + 1 for place, letter in enumerate(whole) if letter == "/")]:
             if whole[cut:] in rows:
                 by_base.setdefault(whole[:cut], {})[photo] = rows[whole[cut:]]

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import IO
 
 import numpy as np
+from PIL import Image
 
 from gerund.encoders.base import Encoder, Pixels
 from gerund.errors import UnreadableFile
@@ -36,6 +37,8 @@ class Entry:
     encoded: bool = False
     """Whether this run put it through the encoder."""
     packed: bytes | None = field(default=None, repr=False)
+    picture: Image.Image | None = field(default=None, repr=False)
+    """The picture itself, where it came from memory and has no path."""
 
     @property
     def vector(self) -> Matrix:
@@ -65,7 +68,7 @@ def describe_file(path: str, kind: str, file: IO[bytes]) -> FileRecord:
         kind = "video" if file.read(12)[4:8] == b"ftyp" and not _is_still(file) else kind
         file.seek(0)
         taken = video_taken(file) if kind == "video" else None
-    absolute = os.path.abspath(path)  # noqa: PTH100
+    absolute = os.path.abspath(path)
     return FileRecord(absolute, Stamp.of(status), digest, kind, taken or status.st_mtime)
 
 
@@ -111,7 +114,7 @@ class Indexer:
         if entry.error:
             return entry
         try:
-            status = os.stat(found.path)  # noqa: PTH116
+            status = os.stat(found.path)
         except OSError as error:
             entry.error = error.strerror
             return entry
@@ -169,7 +172,7 @@ class Indexer:
         from gerund.media.photos import open_photo
 
         try:
-            with open(entry.path, "rb") as file:  # noqa: PTH123
+            with open(entry.path, "rb") as file:
                 record = describe_file(entry.path, entry.kind, file)
                 entry.digest, entry.kind = record.digest, record.kind
                 image = None

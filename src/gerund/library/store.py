@@ -92,7 +92,8 @@ class Library(Database):
         """Store files and photos' (digest, packed vector) pairs in one transaction."""
         with self.transaction() as database:
             database.executemany(
-                "INSERT OR IGNORE INTO vectors (encoder, digest, start, vector) VALUES (?, ?, 0, ?)",
+                "INSERT OR IGNORE INTO vectors (encoder, digest, start, vector)"
+                " VALUES (?, ?, 0, ?)",
                 ((encoder_id, digest, vector) for digest, vector in vectors),
             )
             # A changed file gets a new id, which is how the search index learns of it.

@@ -18,10 +18,10 @@ def find_media(paths: Iterable[str]) -> Iterator[Found]:
     """Every file at or below the paths. A file that is named outright is always tried."""
     seen: set[tuple[int, int] | str] = set()
     for path in paths:
-        if os.path.isdir(path):  # noqa: PTH112
+        if os.path.isdir(path):
             for found in walk(path, seen):
                 yield found if found.kind or found.error else Found(found.path, _sniff(found.path))
-        elif os.path.basename(path).startswith("._"):  # noqa: PTH119
+        elif os.path.basename(path).startswith("._"):
             yield Found(path, None)
         else:
             yield Found(path, kind_by_name(path) or _sniff(path) or "photo")
@@ -41,16 +41,16 @@ def content_digest(file: Any) -> bytes:
 
 
 def _sniff(path: str) -> str | None:
-    suffix = os.path.splitext(path)[1].lower()  # noqa: PTH122
+    suffix = os.path.splitext(path)[1].lower()
     vague = suffix in _VAGUE_SUFFIXES or not suffix[1:].isalpha() or len(suffix) > 5
-    if not (vague or suffix == ".ts") or suffix in _RAW or not os.path.isfile(path):  # noqa: PTH113
+    if not (vague or suffix == ".ts") or suffix in _RAW or not os.path.isfile(path):
         return None
     from gerund.media.photos import is_photo
 
     if suffix != ".ts":
         return "photo" if is_photo(path) else None
     try:  # A broadcast recording, or TypeScript.
-        with open(path, "rb") as file:  # noqa: PTH123
+        with open(path, "rb") as file:
             marks = file.read(3 * _TRANSPORT_PACKET)[::_TRANSPORT_PACKET]
     except OSError:
         return None

@@ -8,6 +8,7 @@ from pathlib import Path
 from gerund.errors import GerundError
 from gerund.readers.table import find_header, rows_under
 from gerund.readers.text import read_text
+from gerund.readers.trees import read_tree
 from gerund.results import Action
 
 MOST_ACTIONS = 20_000
@@ -32,13 +33,14 @@ def to_actions(actions: ActionList) -> tuple[Action, ...]:
     return _checked(((where, action) for action in listed), where)
 
 
-def _read_file(path: Path) -> list[tuple[str, Action]]:
-    text = read_text(path, MOST_BYTES)
-    if path.suffix.lower() == ".json":
-        from gerund.readers.trees import read_tree
+def is_tree_file(path: Path) -> bool:
+    return path.suffix.lower() == ".json"
 
-        names = dict.fromkeys(leaf.name for leaf in read_tree(path).leaves())
-        return [(str(path), Action(name)) for name in names]
+
+def _read_file(path: Path) -> list[tuple[str, Action]]:
+    if is_tree_file(path):
+        return [(str(path), action) for action in read_tree(path).actions]
+    text = read_text(path, MOST_BYTES)
     if header := find_header(text, ["action"], ["description"], {"action": ["actions"]}):
         rows = rows_under(header, text, path)
         return [(row.where, Action(row["action"], row["description"])) for row in rows]
@@ -67,7 +69,8 @@ def _checked(listed: Iterable[tuple[str, Action]], source: str) -> tuple[Action,
     for where, action in listed:
         if len(action.name) + len(action.description) > MOST_CHARACTERS:
             raise GerundError(
-                f'{where}: "{action.name[:40]}…" is over {MOST_CHARACTERS:,} characters. Shorten it.'
+                f'{where}: "{action.name[:40]}…" is over {MOST_CHARACTERS:,} characters. '
+                "Shorten it."
             )
         if not action.words:
             raise GerundError(f"{where}: an action has no name. Name it, or remove it.")

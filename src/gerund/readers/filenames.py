@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 PHOTO_SUFFIXES = frozenset(
-    [".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".png", ".webp", ".heic", ".heif", ".hif", ".avif", ".tif", ".tiff", ".gif", ".bmp"]
+    ".jpg .jpeg .jpe .jfif .mpo .png .webp .heic .heif .hif .avif .tif .tiff .gif .bmp".split()
 )
 VIDEO_SUFFIXES = frozenset(
-    [".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".mts", ".m2ts", ".mpg", ".mpeg", ".3gp", ".wmv", ".flv", ".ogv", ".mxf", ".dv"]
+    ".mp4 .m4v .mov .mkv .webm .avi .mts .m2ts .mpg .mpeg .3gp .wmv .flv .ogv .mxf .dv".split()
 )
 # What operating systems, photo managers and storage boxes keep beside people's own files.
 _SYSTEM_FOLDERS = frozenset({"__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information"})
@@ -23,7 +23,7 @@ class Found:
 
 
 def kind_by_name(name: str) -> str | None:
-    suffix = os.path.splitext(name)[1].lower()  # noqa: PTH122
+    suffix = os.path.splitext(name)[1].lower()
     return "photo" if suffix in PHOTO_SUFFIXES else "video" if suffix in VIDEO_SUFFIXES else None
 
 
@@ -40,7 +40,7 @@ def walk(folder: str, seen: set[tuple[int, int] | str] | None = None) -> Iterato
         # Links wait, so that a folder reached both ways goes under its real name.
         current = folders.pop() if folders else links.pop()
         try:
-            status = os.stat(current)  # noqa: PTH116
+            status = os.stat(current)
             key = (status.st_dev, status.st_ino) if status.st_ino else os.path.realpath(current)
             if key in seen:
                 continue

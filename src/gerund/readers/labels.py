@@ -51,7 +51,7 @@ def resolve_path(written: str, folder: Path) -> Path:
     spellings += [unicodedata.normalize(form, spellings[1]) for form in ("NFC", "NFD")]
     for base in (folder, Path()):
         for spelling in spellings:
-            if os.path.exists(path := base / os.path.expanduser(spelling)):  # noqa: PTH110, PTH111
+            if os.path.exists(path := base / os.path.expanduser(spelling)):
                 return path
     return folder / written
 
