@@ -80,11 +80,18 @@ def test_a_varying_frame_rate_is_followed_by_timestamps(tmp_path, name):
     assert warning is None
 
 
+def test_a_raw_stream_is_timed_by_its_frame_rate(tmp_path):
+    path = write_video(tmp_path / "a.h264", FRAMES, rate=20)
+    assert_shows_the_four_shots(read(path)[0])
+    assert difference(frame_at(path, 3.8), PICTURES[2]) < 6
+
+
 def test_recordings_joined_end_to_end_keep_counting(tmp_path):
     first = write_video(tmp_path / "1.mts", shots(PICTURES[:2], CUTS[:3]))
     second = write_video(tmp_path / "2.mts", shots(PICTURES[2:], CUTS[:3]))
-    samples, _ = read(io.BytesIO(first.read_bytes() + second.read_bytes()))
-    assert_shows_the_four_shots(samples)
+    joined = io.BytesIO(first.read_bytes() + second.read_bytes())
+    assert_shows_the_four_shots(read(joined)[0])
+    assert difference(frame_at(joined, 5), PICTURES[3]) < 6
 
 
 @pytest.mark.parametrize("mirrored", [False, True])

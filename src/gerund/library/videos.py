@@ -96,7 +96,7 @@ def _keep(
 
 
 def _stamp_when_hashed(library: Library, path: Path) -> Stamp:
-    absolute = os.fsencode(os.path.abspath(path))  # noqa: PTH100
+    absolute = os.fsencode(os.path.abspath(path))
     found = library.query("SELECT size, modified, changed FROM files WHERE path = ?", [absolute])
     return Stamp(*found[0]) if found else _stamp(path)
 

@@ -30,6 +30,7 @@ def open_container(source: Path | BinaryIO) -> Iterator[InputContainer]:
     with ExitStack() as stack:
         try:
             file = stack.enter_context(source.open("rb")) if isinstance(source, Path) else source
+            file.seek(0)
             head = file.read(12)
             file.seek(0)
         except OSError as error:

@@ -48,6 +48,7 @@ class Decoder:
         self._origin: float | None = None
         self._read_to = -math.inf  # the end of any stream's last packet, on the file's clock
         self._damaged_at: float | None = None
+        self._ends_mid_packet = False
         self.end = 0.0
         """The end of the last frame read."""
 
@@ -67,14 +68,14 @@ class Decoder:
     def warning(self) -> str | None:
         """What was lost. Ask after reading to the end."""
         end = declared_end(self._container, self._stream)
-        if end is not None and not self.clock_may_restart and self._read_to < end - 0.5:
+        slack = max(0.5, 1.5 * self._period)
+        if end is not None and not self.clock_may_restart and self._read_to < end - slack:
             return (
                 f"the recording is cut off: only {self.end:.1f} s of {self.duration:.1f} s "
                 "could be read"
             )
-        if not self.damage and (
-            self._damaged_at is not None or ends_inside_a_packet(self._container)
-        ):
+        ragged = self._ends_mid_packet or ends_inside_a_packet(self._container)
+        if not self.damage and (ragged or self._damaged_at is not None):
             return f"the recording is cut off: it could be read up to {self.end:.1f} s"
         return self.damage
 
@@ -87,7 +88,8 @@ class Decoder:
 
     def looks(self, seek_to: float = 0.0) -> Iterator[Look]:
         """The last frame before each tick, from `seek_to` or earlier. Call it once."""
-        held = self._seek(seek_to) if seek_to > 0 else self.first
+        stamped = self.first.frame.best_effort_timestamp is not None  # a raw stream is not
+        held = self._seek(seek_to) if seek_to > 0 and stamped else self.first
         for look in self._frames:
             if _tick(look.time) > _tick(held.time):
                 yield held
@@ -155,8 +157,11 @@ class Decoder:
     def _packets(self) -> Iterator[Packet | None]:
         """The stream's packets, then None to drain the decoder."""
         try:
-            for packet in self._container.demux():
+            for packet in self._container.demux(list(self._container.streams)):
                 stamp = packet.dts if packet.pts is None else packet.pts
+                if stamp is None and not packet.size:
+                    break  # the end of the file
+                self._ends_mid_packet = packet.is_corrupt
                 if stamp is not None:  # sound may rightly outlast the picture
                     end = (stamp + (packet.duration or 0)) * float(packet.time_base)
                     self._read_to = max(self._read_to, end)

@@ -101,8 +101,9 @@ def open_video(source: Path | BinaryIO) -> Iterator[Video]:
 def frame_at(source: Path | BinaryIO, seconds: float, size: int | None = None) -> Image.Image:
     """The picture within a quarter second of a time, at most `size` pixels on its longer side."""
     with open_video(source) as video:
-        seconds = min(seconds, video.duration or seconds)
-        looks = video.looks(seek_to=seconds)
+        target = min(seconds, video.duration or seconds)
+        # Joined recordings run on past the length that their clock shows.
+        looks = video.looks(seek_to=0 if video.clock_may_restart and target < seconds else target)
         shown = next(looks)
         for look in looks:
             if look.time > seconds + 1e-6:

@@ -27,6 +27,7 @@ class Agreement:
 
     actions: Sequence[Action]
     videos: int = 0
+    labelled_seconds: float = 0.0
     right_seconds: float = 0.0
     predicted: int = 0
     overlaps: list[float] = field(default_factory=list)
@@ -55,6 +56,7 @@ class Agreement:
         said = np.array([columns.get(segment.action, -1) for segment in segments])
         right = (said[owner] >= 0) & true[np.arange(len(true)), said[owner]]
         self.videos += 1
+        self.labelled_seconds += float(seconds.sum())
         self.right_seconds += float(seconds @ right)
 
         lengths = np.bincount(owner, seconds, len(segments))
@@ -79,7 +81,7 @@ class Agreement:
 
     def measures(self) -> dict[str, float]:
         seconds, scores, true = (np.concatenate(part) for part in zip(*self._ranked, strict=True))
-        total = float(seconds.sum())
+        total = self.labelled_seconds
         count = min(max(round(total / _STEP), 100), _MOST_MOMENTS)
         moments = np.searchsorted(np.cumsum(seconds), (np.arange(count) + 0.5) * total / count)
         scores, true = scores[moments], true[moments]
