@@ -76,13 +76,13 @@ def test_each_moment_takes_the_latest_correction_over_it(seed):
 def test_undo_brings_back_the_correction_before(tmp_path):
     store = Corrections(tmp_path / "corrections.sqlite")
     first, second = store.record([said("reading"), said("cooking")])
-    store.undo([second.id])
+    store.undo(second.id)
     assert Corrections(store.path).read() == [first]
 
 
-def test_reading_makes_no_file(tmp_path):
-    assert Corrections(tmp_path / "home" / "corrections.sqlite").read() == []
-    assert not (tmp_path / "home").exists()
+def test_tagging_makes_no_file(home):
+    assert not Corrector([Action("reading")]).histories
+    assert not list(home.iterdir())
 
 
 def test_a_damaged_store_is_reported_and_left_alone(tmp_path):

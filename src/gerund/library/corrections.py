@@ -1,36 +1,33 @@
 """The user's own answers, kept by content in a file apart from all that can be computed again."""
 
 import json
-import sqlite3
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
 
-from gerund.errors import GerundError
 from gerund.folders import home_folder
+from gerund.library.database import Database
 from gerund.results import Action, Result, Segment
 
 VERSION = 1
 
-TABLES = (
-    # The action lists that the user chose from, each a JSON array of names.
-    "CREATE TABLE IF NOT EXISTS lists (id INTEGER PRIMARY KEY, names TEXT NOT NULL UNIQUE)",
-    # Later rows win, so deleting a row undoes it.
-    """CREATE TABLE IF NOT EXISTS corrections (
-        id INTEGER PRIMARY KEY AUTOINCREMENT,
-        digest BLOB NOT NULL,
-        action TEXT,  -- NULL for none of these
-        list INTEGER NOT NULL REFERENCES lists,
-        start REAL,   -- seconds into a video; NULL for a photo
-        stop REAL,
-        made REAL NOT NULL
-    )""",
-    f"PRAGMA user_version = {VERSION}",
-)
+TABLES = """
+-- The action lists that the user chose from, each a JSON array of names.
+CREATE TABLE lists (id INTEGER PRIMARY KEY, names TEXT NOT NULL UNIQUE);
+-- Later rows win, so deleting a row undoes it.
+CREATE TABLE corrections (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    digest BLOB NOT NULL,
+    action TEXT,  -- NULL for none of these
+    list INTEGER NOT NULL REFERENCES lists,
+    start REAL,   -- seconds into a video; NULL for a photo
+    stop REAL,
+    made REAL NOT NULL
+);
+"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,66 +43,57 @@ class Correction:
     id: int = 0
 
 
-class Corrections:
-    """The store. Each call is one transaction, which is on disk when the call returns."""
+class Corrections(Database):
+    """The store. A change is on disk when its call returns."""
 
     def __init__(self, path: Path | None = None) -> None:
-        self.path = path or home_folder() / "corrections.sqlite"
+        super().__init__(path or _usual_path(), TABLES, VERSION, durable=True)
 
     def read(self) -> list[Correction]:
         """Every correction, oldest first."""
-        if not self.path.exists():
-            return []
-        with self._transaction("DEFERRED") as database:
-            lists = {
-                number: frozenset(json.loads(names))
-                for number, names in database.execute("SELECT id, names FROM lists")
-            }
-            rows = database.execute(
-                "SELECT digest, action, list, start, stop, id FROM corrections ORDER BY id"
-            )
-            return [Correction(row[0], row[1], lists[row[2]], *row[3:]) for row in rows]
+        rows = self.query(
+            "SELECT digest, action, list, start, stop, id FROM corrections ORDER BY id"
+        )
+        lists = {
+            number: frozenset(json.loads(names))
+            for number, names in self.query("SELECT id, names FROM lists")
+        }
+        return [Correction(row[0], row[1], lists[row[2]], *row[3:]) for row in rows]
+
+    def revision(self) -> tuple[int, int]:
+        """Equal only for equal contents, whoever wrote them, as ids are never used twice."""
+        return self.query("SELECT count(*), coalesce(max(id), 0) FROM corrections")[0]
 
     def record(self, corrections: Iterable[Correction]) -> list[Correction]:
         """Store corrections, and give them back with their ids."""
         stored = []
-        with self._transaction("IMMEDIATE") as database:
-            for correction in corrections:
-                names = json.dumps(sorted(correction.among))
+        with self.transaction() as database:
+            for said in corrections:
+                names = json.dumps(sorted(said.among))
                 database.execute("INSERT OR IGNORE INTO lists (names) VALUES (?)", [names])
                 row = database.execute(
-                    "INSERT INTO corrections (digest, action, start, stop, made, list) "
-                    "SELECT ?, ?, ?, ?, ?, id FROM lists WHERE names = ?",
-                    [
-                        *(correction.digest, correction.action, correction.start, correction.end),
-                        *(time.time(), names),
-                    ],
+                    "INSERT INTO corrections (digest, action, start, stop, made, list)"
+                    " SELECT ?, ?, ?, ?, ?, id FROM lists WHERE names = ?",
+                    (said.digest, said.action, said.start, said.end, time.time(), names),
                 )
-                stored.append(replace(correction, id=row.lastrowid or 0))
+                stored.append(replace(said, id=row.lastrowid or 0))
         return stored
 
-    def undo(self, ids: Iterable[int]) -> None:
-        with self._transaction("IMMEDIATE") as database:
-            database.executemany("DELETE FROM corrections WHERE id = ?", [(id,) for id in ids])
+    def undo(self, id: int) -> None:
+        with self.transaction() as database:
+            database.execute("DELETE FROM corrections WHERE id = ?", [id])
 
-    @contextmanager
-    def _transaction(self, mode: str) -> Iterator[sqlite3.Connection]:
-        try:
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            # SQLite's default journal syncs at each commit, and needs no write access to read.
-            with closing(sqlite3.connect(self.path, timeout=60)) as database, database:
-                database.execute(f"BEGIN {mode}")
-                (version,) = database.execute("PRAGMA user_version").fetchone()
-                if version > VERSION:
-                    raise GerundError(f"{self.path} is from a newer Gerund. Upgrade Gerund.")
-                for statement in TABLES if version == 0 else ():
-                    database.execute(statement)
-                yield database
-        except (sqlite3.Error, OSError) as error:
-            raise GerundError(
-                f"Cannot use your corrections in {self.path}: {error}. Check the folder's "
-                "permissions and free space. If the file is damaged, restore it from a backup."
-            ) from error
+
+def _usual_path() -> Path:
+    return home_folder() / "corrections.sqlite"
+
+
+def _stored() -> list[Correction]:
+    """The user's corrections. Only making one makes their file."""
+    if not _usual_path().exists():
+        return []
+    with Corrections() as store:
+        return store.read()
 
 
 class Corrector:
@@ -123,7 +111,7 @@ class Corrector:
         open_list: bool = False,
     ) -> None:
         self.histories: dict[bytes, list[Correction]] = defaultdict(list)
-        for correction in Corrections().read() if corrections is None else corrections:
+        for correction in _stored() if corrections is None else corrections:
             self.histories[correction.digest].append(correction)
         self._names = {action.words: action.name for action in actions}
         self._open_list = open_list
