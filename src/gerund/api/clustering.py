@@ -1,0 +1,122 @@
+"""Filling the library from many machines."""
+
+import os
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from gerund.api.workspace import Workspace
+from gerund.errors import GerundError, require_extra
+from gerund.library.scope import is_remote
+from gerund.library.store import Stamp
+from gerund.results import Result
+
+if TYPE_CHECKING:
+    from gerund.library.shards import Row
+    from gerund.library.storage import Listed
+
+Place = str | os.PathLike[str]
+
+LOST = "its batch failed on every try; see Ray's logs, or index its folder without --cluster"
+
+
+def index_on_cluster(
+    workspace: Workspace,
+    sources: Place | Iterable[Place],
+    address: str,
+    shards: Place | None = None,
+) -> None:
+    """Encode what is new under paths or URLs on a Ray cluster, and fill `workspace.summary`.
+
+    Workers also leave their Parquet shards in `shards`, if it is given. Shards that are already
+    there stand in for the files that they hold.
+    """
+    require_extra("cluster", "Indexing on a cluster")
+    from gerund.library.cluster import encode_on_cluster, require_cluster
+    from gerund.library.cluster_worker import Worker
+    from gerund.library.storage import list_files
+
+    require_cluster(address)
+    given = [sources] if isinstance(sources, str | os.PathLike) else list(sources)
+    places = [os.fspath(source) for source in given]
+    run = _Run(workspace, list_files(places))
+    if not run.total:
+        raise GerundError(f"No photos or videos in {', '.join(places)}. Check the path.")
+    folder = shards and os.fspath(shards)
+    if folder and not is_remote(folder):
+        folder = os.path.abspath(os.path.expanduser(folder))
+    for shard in _left_in(folder) if folder and run.waiting else ():
+        run.take(shard, earlier=True)
+    if run.waiting:
+        encoder = workspace.encoder
+        worker = Worker(encoder.name, encoder.identity != encoder.space, encoder.identity, folder)
+        for shard in encode_on_cluster(address, list(run.waiting.values()), worker):
+            run.take(shard)
+    workspace.summary.errors += [Result(path, error=LOST) for path in run.waiting]
+    workspace.progress("Reading files", run.total, run.total)
+
+
+class _Run:
+    """The files that still wait for their vectors. Each leaves once, so each is merged once."""
+
+    def __init__(self, workspace: Workspace, files: Iterable["Listed"]) -> None:
+        self._workspace, self._summary = workspace, workspace.summary
+        self._encoder_id = workspace.library.encoder_id(workspace.encoder)
+        self.waiting: dict[str, Listed] = {}
+        self.total = 0
+        for file in {file.path: file for file in files}.values():
+            if not (file.kind or file.error):
+                self._summary.other_files += 1
+                continue
+            self.total += 1
+            if file.error or not file.stamp:
+                self._summary.errors.append(Result(file.path, error=file.error))
+            elif kind := self._known_kind(file.path, file.stamp):
+                self._count(kind)
+            else:
+                self.waiting[file.path] = file
+
+    def take(self, shard: bytes, earlier: bool = False) -> None:
+        """Merge a shard. Of an earlier run's, only readable and unchanged files count."""
+        from gerund.library.shards import from_shard, merge
+
+        readable: list[list[Row]] = []
+        for path, rows in from_shard(shard, self._workspace.encoder.identity).items():
+            first = rows[0]
+            stamp = Stamp(first["size"], first["modified"], first["changed"])
+            if path not in self.waiting or (earlier and stamp != self.waiting[path].stamp):
+                continue
+            del self.waiting[path]
+            if first["error"]:
+                self._summary.errors.append(Result(path, error=first["error"]))
+            else:
+                readable.append(rows)
+                self._count(first["kind"])
+                self._summary.encoded += not earlier
+        merge(self._workspace.library, self._encoder_id, readable)
+        self._workspace.progress("Reading files", self.total - len(self.waiting), self.total)
+
+    def _known_kind(self, path: str, stamp: Stamp) -> str | None:
+        library = self._workspace.library
+        if not (known := library.recall(self._encoder_id, path, stamp)):
+            return None
+        digest, kind, vector = known
+        finished = "SELECT 1 FROM videos WHERE encoder = ? AND digest = ? AND finished"
+        return kind if vector or library.query(finished, (self._encoder_id, digest)) else None
+
+    def _count(self, kind: str) -> None:
+        self._summary.videos += kind == "video"
+        self._summary.photos += kind == "photo"
+
+
+def _left_in(folder: str) -> Iterator[bytes]:
+    from gerund.library.storage import open_storage
+
+    storage, name = open_storage(folder)
+    try:
+        for path in storage.find(name):
+            if path.endswith(".parquet"):
+                yield storage.cat_file(path)
+    except OSError as error:
+        raise GerundError(
+            f"Cannot read the shards in {folder}: {error}. Check --shards."
+        ) from error

@@ -1,0 +1,178 @@
+"""Finding photos and scenes by words or by example."""
+
+import logging
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gerund.api.filters import Place, When, attribute_masks, to_scope, verb_traits
+from gerund.api.listing import Results
+from gerund.api.queries import Term, photo_or_words, split_terms, to_query
+from gerund.api.workspace import Workspace
+from gerund.encoders.loading import EncoderChoice
+from gerund.encoders.pretrained import DEFAULT_SPACE
+from gerund.errors import GerundError
+from gerund.library.ranking import EDITED, Hit, rank
+from gerund.library.scope import Scope, is_remote
+from gerund.library.search_index import SearchIndex, TraitFilter, Traits
+from gerund.media.files import require_paths
+from gerund.progress import Progress, silent
+from gerund.results import Result
+
+NO_MATCH = "Nothing matches well; this is only the nearest."
+
+log = logging.getLogger("gerund")
+
+
+class Searcher:
+    """Searches one library, again and again. Threads may share it, also while indexing runs."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self.index = SearchIndex(workspace.library, workspace.encoder.identity)
+
+    def search(self, query: Term, **options: Any) -> Results:
+        """The `hits` for a query, as results."""
+        return Results(map(_result, self.hits(query, **options)))
+
+    def hits(
+        self,
+        query: Term,
+        *,
+        top: int = 20,
+        but_not: Term | Sequence[Term] = (),
+        within: Place | Iterable[Place] = (),
+        since: When = None,
+        until: When = None,
+        attributes: str | Sequence[str] = (),
+        kind: str | None = None,
+        files: ArrayLike | None = None,
+        min_score: float | None = None,
+    ) -> list[Hit]:
+        """The best matches, best first. A string is always words here, and never a path.
+
+        `files` limits the search to these ids of the library's `files` table.
+        """
+        _require_top(top)
+        scope = to_scope([_several(within)], since, until, kind, files)
+        masks = attribute_masks(_several(attributes))
+        return self.find(split_terms(query, _several(but_not)), top, scope, masks, min_score)
+
+    def find(
+        self,
+        terms: Sequence[Term],
+        top: int,
+        scope: Scope,
+        masks: tuple[int, ...],
+        min_score: float | None,
+    ) -> list[Hit]:
+        """`hits`, for arguments that have been read and checked."""
+        if (dimensions := self.index.dimensions()) is None:
+            return []
+        asked = to_query(self.workspace, terms, dimensions)
+        wanted = TraitFilter(self._verb_traits, masks) if masks else None
+        ranking = rank(self.index, asked.direction, top, scope, wanted, self.workspace.progress)
+        if ranking.missing:
+            more = len(ranking.missing) - 1
+            log.warning(
+                "Left out matches that are no longer on disk: %s%s. "
+                "If they are gone for good, run: gerund library forget --missing",
+                min(ranking.missing),
+                f" and {more} more" if more else "",
+            )
+        hits = [hit for hit in ranking.hits if min_score is None or hit.score >= min_score]
+        if any(asked.matches(hit.vector) for hit in hits):
+            return hits
+        return [replace(hit, warning=NO_MATCH) for hit in hits]
+
+    def refresh(self) -> None:
+        """Do now what the next search would have to: index each full block of new rows."""
+        progress = self.workspace.progress
+        self.index.files.save(progress)
+        self.index.vectors.save(progress)
+        # Other encoders read attributes slowly, so that waits until someone asks for it.
+        if self.workspace.encoder.space == DEFAULT_SPACE:
+            self.index.traits(self._verb_traits).save(progress)
+
+    @cached_property
+    def _verb_traits(self) -> Traits:
+        return verb_traits(self.workspace.encoder)
+
+
+def search(
+    query: Term,
+    paths: Place | Iterable[Place] = (),
+    *,
+    top: int = 20,
+    but_not: Term | Sequence[Term] = (),
+    within: Place | Iterable[Place] = (),
+    since: When = None,
+    until: When = None,
+    attributes: str | Sequence[str] = (),
+    kind: str | None = None,
+    min_score: float | None = None,
+    encoder: EncoderChoice = None,
+    fast: bool = False,
+    progress: Progress = silent,
+) -> Results:
+    """Find photos and scenes of video, best first.
+
+    `query` and `but_not` take words, or an example photo as a path, an image or an array. With
+    `paths`, what is new there is indexed first, and only they are searched; `within` narrows the
+    search to folders without indexing. `since` and `until` take a year, a month or a day, and both
+    are included. `attributes` takes filters such as "motion=high", "social" and "legs".
+
+    If nothing matches well, the nearest come back, each with `NO_MATCH` as its `warning`.
+    """
+    with Workspace(encoder, fast, progress) as workspace:
+        places = _several(paths)
+        # Everything that can be wrong with the call shows before hours of indexing, not after.
+        scope = to_scope([places, _several(within)], since, until, kind, None)
+        masks = attribute_masks(_several(attributes))
+        terms = split_terms(photo_or_words(query), [photo_or_words(x) for x in _several(but_not)])
+        require_paths(os.fspath(term) for term in terms if isinstance(term, Path))
+        _require_top(top)
+        for folder in _several(within):
+            if not is_remote(os.fspath(folder)):
+                require_paths([os.path.expanduser(folder)])
+        if local := [place for place in places if not is_remote(os.fspath(place))]:
+            for _ in workspace.batches(local):
+                pass
+        searcher = Searcher(workspace)
+        if not places and searcher.index.dimensions() is None:
+            raise GerundError(
+                f"The library holds nothing from {workspace.encoder.name}{' with --fast' * fast}. "
+                "Give a PATH to search, or run: gerund index PATH"
+            )
+        hits = searcher.find(terms, top, scope, masks, min_score)
+    if not hits:
+        log.warning("Nothing matches. Loosen the filters, or index more folders.")
+    elif hits[0].warning == NO_MATCH:
+        log.warning("Nothing matches the query well. These are only the nearest.")
+    for path in dict.fromkeys(hit.path for hit in hits if hit.warning == EDITED):
+        log.warning("%s: %s", path, EDITED)
+    return Results(map(_result, hits), workspace.summary)
+
+
+def _result(hit: Hit) -> Result:
+    return Result(hit.path, score=hit.score, start=hit.start, end=hit.end, warning=hit.warning)
+
+
+def _require_top(top: int) -> None:
+    if top < 1:
+        raise GerundError(f"--top is {top}, and must be at least 1.")
+
+
+def _several(given: Any) -> list[Any]:
+    """One value or many, as a list."""
+    return (
+        [given]
+        if isinstance(given, str | np.ndarray) or not isinstance(given, Iterable)
+        else [*given]
+    )

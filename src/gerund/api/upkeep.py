@@ -1,0 +1,113 @@
+"""Looking after the library."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import PurePath
+
+from gerund.api.filters import Place, spellings, verb_traits
+from gerund.api.searching import Searcher
+from gerund.api.workspace import Workspace
+from gerund.encoders.loading import EncoderChoice
+from gerund.errors import GerundError
+from gerund.library import upkeep
+from gerund.library.search_index import SearchIndex
+from gerund.library.store import Library
+from gerund.progress import Progress, silent
+
+log = logging.getLogger("gerund")
+
+
+@dataclass(frozen=True, slots=True)
+class Contents:
+    home: str
+    bytes: int
+    """The size of the library itself, with its search index."""
+    encoders: list[tuple[str, int]]
+    """Each encoder's identity and number of vectors."""
+    folders: list[upkeep.Holding]
+
+
+@dataclass(frozen=True, slots=True)
+class Checkup:
+    faults: list[str]
+    files: int
+    missing: int
+    """Files that are not on disk now. That is no fault: their drive may be unplugged."""
+
+
+def contents(paths: Sequence[Place] = ()) -> Contents:
+    """What the library holds, everywhere or below `paths`."""
+    with Library() as library:
+        folders = upkeep.holdings(library, _outermost(spellings(paths)))
+        counts = [(identity, count) for identity, _, count in upkeep.encoders(library) if count]
+    size = sum(path.stat().st_size for path in library.folder.rglob("*") if path.is_file())
+    return Contents(str(library.folder), size, counts, folders)
+
+
+def forget(
+    paths: Sequence[Place] = (),
+    *,
+    missing: bool = False,
+    dry_run: bool = False,
+    progress: Progress = silent,
+) -> list[str]:
+    """Take files and folders out of the library, and give the paths of the files taken out.
+
+    With `missing`, only files that are no longer on disk go. The files themselves, and the user's
+    corrections, are never touched.
+    """
+    if not paths and not missing:
+        raise GerundError("Say what to forget: a PATH, or --missing for files that are gone.")
+    with Library() as library:
+        for path in paths:
+            if next(upkeep.files_under(library, spellings([path])), None) is None:
+                raise GerundError(
+                    f"The library holds nothing under {path}. See what it has: gerund library show"
+                )
+        chosen = {
+            number: path
+            for number, path, _, _ in upkeep.files_under(library, spellings(paths))
+            if not missing or upkeep.is_missing(path)
+        }
+        if not dry_run:
+            upkeep.forget_files(library, list(chosen))
+            _save_blocks(library, progress)
+    return list(chosen.values())
+
+
+def check(*, encoder: EncoderChoice = None, progress: Progress = silent) -> Checkup:
+    """Check the database, and the search index against it. Nothing is changed."""
+    with Workspace(encoder, progress=progress) as workspace:
+        library = workspace.library
+        faults = list(upkeep.faults(library, progress))
+        if not faults and (index := Searcher(workspace).index).dimensions():
+            faults += upkeep.block_faults(index.traits(verb_traits(workspace.encoder)), progress)
+        absent = [upkeep.is_missing(path) for _, path, _, _ in upkeep.files_under(library, ())]
+    return Checkup(faults, len(absent), sum(absent))
+
+
+def rebuild(*, encoder: EncoderChoice = None, progress: Progress = silent) -> None:
+    """Make the search index again from the stored vectors, and give back the free space."""
+    with Workspace(encoder, progress=progress) as workspace:
+        if damaged := upkeep.clear_index(workspace.library, progress):
+            log.warning("Dropped %s damaged vectors. Index their folders again.", f"{damaged:,}")
+        workspace.library.query("VACUUM")
+        _save_blocks(workspace.library, progress)
+        Searcher(workspace).refresh()
+
+
+def _save_blocks(library: Library, progress: Progress) -> None:
+    for identity, _, _ in upkeep.encoders(library):
+        index = SearchIndex(library, identity)
+        index.vectors.save(progress)
+        index.files.save(progress)
+
+
+def _outermost(places: Sequence[str]) -> list[str]:
+    """Without the places that lie inside others, whose files would be counted twice."""
+    return [
+        place
+        for place in places
+        if not any(place != other and PurePath(place).is_relative_to(other) for other in places)
+    ]

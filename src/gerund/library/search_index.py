@@ -1,0 +1,147 @@
+"""A scan of every vector's quantised copy, which takes any filter. SQLite stays the truth."""
+
+import hashlib
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gerund.errors import GerundError
+from gerund.library.blocks import Block, Blocks
+from gerund.library.scanning import estimate, quantise
+from gerund.library.scope import Mask, Scope, digest_keys, file_block
+from gerund.library.store import Library
+from gerund.progress import Progress, silent
+from gerund.results import Embeddings, Matrix, unit
+from gerund.threads import map_in_order
+
+Ids = NDArray[np.int64]
+
+_SCANNERS = min(os.cpu_count() or 1, 8)  # memory is the limit beyond that
+
+
+@dataclass(frozen=True, slots=True)
+class Traits:
+    """Up to 64 facts about each vector, as the bits of a number. They are stored by `name`."""
+
+    name: str
+    read: Callable[[Embeddings], NDArray[np.uint64]]
+
+
+@dataclass(frozen=True, slots=True)
+class TraitFilter:
+    traits: Traits
+    masks: tuple[int, ...]
+    """A vector passes if it has at least one bit of each mask."""
+
+    def passes(self, bits: NDArray[np.uint64]) -> Mask:
+        return np.logical_and.reduce([bits & np.uint64(mask) != 0 for mask in self.masks])
+
+
+def as_vectors(blobs: Sequence[bytes]) -> Embeddings:
+    if not blobs:
+        return np.empty((0, 1), np.float32)
+    if len(set(map(len, blobs))) > 1 or len(blobs[0]) % 2:
+        raise GerundError("The library holds a damaged vector. Run: gerund library rebuild")
+    return unit(np.frombuffer(b"".join(blobs), "<f2").reshape(len(blobs), -1))
+
+
+class SearchIndex:
+    """One encoder's vectors. It follows the library by itself, and threads may share it."""
+
+    def __init__(self, library: Library, identity: str) -> None:
+        self.library, self.identity = library, identity
+        self._name = hashlib.sha256(identity.encode()).hexdigest()[:16]
+        self.vectors = Blocks(library, "vectors", self._name, self._vector_block)
+        self.files = Blocks(library, "files", "all", partial(file_block, library))
+        self._traits: dict[str, Blocks] = {}
+
+    def dimensions(self) -> int | None:
+        """The vectors' length, or None while the library has none from this encoder."""
+        found = self.library.query(
+            "SELECT length(vector) / 2 FROM vectors "
+            "WHERE encoder = (SELECT id FROM encoders WHERE identity = ?) LIMIT 1",
+            [self.identity],
+        )
+        return found[0][0] if found else None
+
+    def traits(self, traits: Traits) -> Blocks:
+        def build(span: range) -> Block:
+            ids, _, vectors = self.read(span)
+            return {
+                "ids": ids,
+                "bits": traits.read(vectors) if len(ids) else np.empty(0, np.uint64),
+            }
+
+        name = f"{self._name}-{traits.name}"
+        return self._traits.setdefault(name, Blocks(self.library, "vectors", name, build))
+
+    def estimates(
+        self,
+        query: Matrix,
+        scope: Scope,
+        wanted: TraitFilter | None = None,
+        progress: Progress = silent,
+    ) -> tuple[Ids, NDArray[Any]]:
+        """Ids and approximate scores of all vectors that pass, and of a few that do not."""
+        spans = self.vectors.spans()
+        blocks = self.vectors.get(spans, progress)
+        facts = self.traits(wanted.traits).get(spans, progress) if wanted else [{}] * len(spans)
+        in_scope = None if scope.is_everything else self._digests_in(scope, progress)
+
+        def scan(pair: tuple[Block, Block]) -> tuple[Ids, NDArray[Any]]:
+            block, known = pair
+            rows = in_scope(block["keys"]) if in_scope else None
+            if wanted:
+                # The two blocks may have been built either side of a deletion.
+                passing = np.isin(block["ids"], known["ids"][wanted.passes(known["bits"])])
+                rows = np.flatnonzero(passing) if rows is None else rows[passing[rows]]
+            ids = block["ids"] if rows is None else block["ids"][rows]
+            return ids, estimate(block, query, rows) if len(ids) else np.empty(0, np.float32)
+
+        scanned = list(map_in_order(scan, zip(blocks, facts, strict=True), _SCANNERS))
+        if not scanned:
+            return np.empty(0, np.int64), np.empty(0, np.float32)
+        ids, scores = zip(*scanned, strict=True)
+        return np.concatenate(ids), np.concatenate(scores)
+
+    def read(self, span: range) -> tuple[Ids, Sequence[bytes], Embeddings]:
+        """The ids, digests and vectors that the library has in a span."""
+        rows = self.library.query(
+            # The plus keeps SQLite on the range of ids, and off the index by encoder.
+            "SELECT id, digest, vector FROM vectors WHERE id >= ? AND id < ? "
+            "AND +encoder = (SELECT id FROM encoders WHERE identity = ?) ORDER BY id",
+            (span.start, span.stop, self.identity),
+        )
+        ids, digests, blobs = zip(*rows, strict=True) if rows else [()] * 3
+        return np.array(ids, np.int64), digests, as_vectors(blobs)
+
+    def _vector_block(self, span: range) -> Block:
+        ids, digests, vectors = self.read(span)
+        return {"ids": ids, "keys": digest_keys(digests), **quantise(vectors)}
+
+    def _digests_in(
+        self, scope: Scope, progress: Progress
+    ) -> Callable[[NDArray[np.uint32]], NDArray[np.intp]]:
+        """From a block's keys to its rows whose content some file in the scope may have.
+
+        Joining a million files to their vectors takes a second. This Bloom filter takes a hundredth
+        of that, and lets through about one outsider in a thousand.
+        """
+        allowed = [np.empty((0, 2), np.uint32)]
+        for files in self.files.get(self.files.spans(), progress):
+            allowed.append(files["keys"].compress(scope.allows(files), axis=0))
+        keys = np.concatenate(allowed)
+        low_bits = np.uint32(min(1 << (24 * len(keys)).bit_length(), 2**32) - 1)
+        first, second = np.zeros((2, int(low_bits) + 1), np.bool_)
+        first[keys[:, 0] & low_bits] = second[keys[:, 1] & low_bits] = True
+
+        def rows_of(keys: NDArray[np.uint32]) -> NDArray[np.intp]:
+            rows = np.flatnonzero(first.take(keys[:, 0] & low_bits))
+            return rows[second.take(keys[rows, 1] & low_bits)]
+
+        return rows_of

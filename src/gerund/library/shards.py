@@ -1,0 +1,101 @@
+"""Parquet shards: the rows of one library, on their way into another.
+
+A shard has a row for each vector, and one without a vector for a file that has none.
+"""
+
+import os
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from gerund.library.indexing import Entry
+from gerund.library.store import Library, Stamp, pack
+
+VERSION = 1
+
+Row = dict[str, Any]
+
+_FILE = {
+    "size": pa.int64(),
+    "modified": pa.int64(),
+    "changed": pa.int64(),
+    "digest": pa.binary(),
+    "kind": pa.string(),
+    "taken": pa.float64(),
+}
+_VECTOR = {"start": pa.float64(), "stop": pa.float64(), "vector": pa.list_(pa.float16())}
+_VIDEO = {"read_until": pa.float64(), "warning": pa.string()}
+_SCHEMA = pa.schema({"path": pa.binary(), **_FILE, **_VECTOR, **_VIDEO, "error": pa.string()})
+
+
+def rows_of(library: Library, entry: Entry, path: str, stamp: Stamp | None = None) -> list[Row]:
+    """All that a library of one encoder holds of a file, under another path and stamp if given."""
+    if entry.error:
+        return [{"path": os.fsencode(path), "error": entry.error}]
+    names = [*_FILE, *_VECTOR, *_VIDEO]
+    found = library.query(
+        f"SELECT {', '.join(names)} FROM files LEFT JOIN vectors USING (digest) "
+        "LEFT JOIN videos USING (digest) WHERE path = ? ORDER BY start",
+        [os.fsencode(entry.path)],
+    )
+    rows = [dict(zip(names, values, strict=True), path=os.fsencode(path)) for values in found]
+    for row in rows:
+        row["vector"] = row["vector"] and np.frombuffer(row["vector"], "<f2")
+        if stamp:
+            row.update(size=stamp.size, modified=stamp.modified, changed=stamp.changed)
+    return rows
+
+
+def to_shard(rows: list[Row], identity: str) -> bytes:
+    buffer = pa.BufferOutputStream()
+    pq.write_table(pa.Table.from_pylist(rows, _SCHEMA.with_metadata(_label(identity))), buffer)
+    return bytes(buffer.getvalue())
+
+
+def from_shard(shard: bytes, identity: str) -> dict[str, list[Row]]:
+    """Each file's rows. Nothing, if the shard is damaged, or of another encoder or version."""
+    try:
+        table = pq.read_table(pa.BufferReader(shard))
+    except (pa.ArrowException, OSError):
+        return {}
+    if table.schema.metadata != _label(identity):
+        return {}
+    files: dict[str, list[Row]] = {}
+    vectors = table["vector"].to_numpy()
+    for row, vector in zip(table.drop_columns("vector").to_pylist(), vectors, strict=True):
+        files.setdefault(os.fsdecode(row["path"]), []).append(row | {"vector": vector})
+    return files
+
+
+def merge(library: Library, encoder_id: int, files: Iterable[list[Row]]) -> None:
+    """Store whole files in one transaction. Content that the library has keeps its vectors."""
+    with library.transaction() as database:
+        for rows in files:
+            file: Mapping[str, Any] = rows[0] | {"encoder": encoder_id}
+            database.executemany(
+                "INSERT OR IGNORE INTO vectors (encoder, digest, start, stop, vector) "
+                "VALUES (?, ?, ?, ?, ?)",
+                [
+                    (encoder_id, row["digest"], row["start"], row["stop"], pack(row["vector"]))
+                    for row in rows
+                    if row["vector"] is not None
+                ],
+            )
+            if file["kind"] == "video":
+                database.execute(
+                    "INSERT OR REPLACE INTO videos (encoder, digest, read_until, finished, warning)"
+                    " VALUES (:encoder, :digest, :read_until, 1, :warning)",
+                    file,
+                )
+            database.execute(
+                "INSERT OR REPLACE INTO files (path, size, modified, changed, digest, kind, taken) "
+                "VALUES (:path, :size, :modified, :changed, :digest, :kind, :taken)",
+                file,
+            )
+
+
+def _label(identity: str) -> dict[bytes, bytes]:
+    return {b"gerund.shard": str(VERSION).encode(), b"gerund.encoder": identity.encode()}
