@@ -76,7 +76,8 @@ class Transformer:
 
 
 def affine(tokens: Node, weight: Matrix, bias: Matrix) -> Node:
-    return ops.add(ops.matmul(tokens, np.ascontiguousarray(weight), False, True), bias)
+    mapped = ops.constant(np.ascontiguousarray(weight), shared_memory=True)
+    return ops.add(ops.matmul(tokens, mapped, False, True), bias)
 
 
 def last_token(tokens: Node) -> Node:

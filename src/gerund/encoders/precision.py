@@ -6,17 +6,19 @@ import os
 import time
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from PIL import Image
 from safetensors.numpy import load_file
 
 from gerund.atomic import replacing
+from gerund.encoders.compiled import compile_once
 from gerund.encoders.graph import text_graph, vision_graph
 from gerund.encoders.pretrained import DEFAULT_SPACE
-from gerund.encoders.runtime import Tower, float_precision, processor
+from gerund.encoders.runtime import Tower, compile_settings, core, float_precision, processor
 from gerund.errors import GerundError
 from gerund.folders import cache_folder
 from gerund.results import unit
@@ -35,35 +37,35 @@ LEAST_GAIN = 1.15
 
 
 def text_tower(encoder: "SiglipEncoder") -> Tower:
-    floats = "fp32" if _requested() == "fp32" else float_precision()
-    return Tower(text_graph(encoder.transformer("text")), floats, streams=1)
+    settings = compile_settings("fp32" if _requested() == "fp32" else float_precision())
+    return Tower(core().compile_model(text_graph(encoder.transformer("text")), "CPU", settings))
 
 
 def vision_tower(encoder: "SiglipEncoder") -> Tower:
-    return build_vision(encoder, chosen_precision(encoder), encoder.streams, encoder.merges)
+    precision = chosen_precision(encoder)
+    settings = compile_settings(_floats(precision), encoder.streams)
+    build = partial(_vision_graph, encoder, precision)
+    if precision == "int8":  # Rounding the weights takes seconds; floats are only mapped.
+        return Tower(compile_once(encoder.identity, build, settings), encoder.streams)
+    return Tower(core().compile_model(build(), "CPU", settings), encoder.streams)
 
 
-def build_vision(
-    encoder: "SiglipEncoder",
-    precision: str,
-    streams: int = 1,
-    merges: list[int] | None = None,
-    blocks: int | None = None,
-) -> Tower:
+def _floats(precision: str) -> str:
+    """The type of all that is not in int8."""
+    return float_precision() if precision == "int8" else precision
+
+
+def _vision_graph(encoder: "SiglipEncoder", precision: str, blocks: int | None = None) -> Any:
     tower = encoder.transformer("vision")
-    tower = replace(tower, blocks=blocks or tower.blocks)
-    if precision == "int8":
-        tower, precision = replace(tower, ranges=load_file(RANGES)), float_precision()
-    graph = vision_graph(tower, encoder.size, encoder.mean, encoder.spread, merges or ())
-    return Tower(graph, precision, streams)
+    ranges = load_file(RANGES) if precision == "int8" else {}
+    tower = replace(tower, blocks=blocks or tower.blocks, ranges=ranges)
+    return vision_graph(tower, encoder.size, encoder.mean, encoder.spread, encoder.merges)
 
 
 def chosen_precision(encoder: "SiglipEncoder") -> str:
     """GERUND_PRECISION if set, else what was measured on this processor."""
     candidates = list(dict.fromkeys(["fp32", float_precision()]))
-    if (
-        encoder.space == DEFAULT_SPACE and RANGES.exists()
-    ):  # The shipped ranges suit these weights alone.
+    if encoder.space == DEFAULT_SPACE:  # The shipped ranges suit these weights alone.
         candidates.append("int8")
     if requested := _requested():
         if requested not in candidates:
@@ -92,7 +94,16 @@ def _measure(encoder: "SiglipEncoder", candidates: list[str]) -> str:
     """Race the first two blocks, in turns so that a busy moment hurts all alike."""
     with Image.open(PROBE) as photo:
         pixels = encoder.prepare(photo)[None]
-    towers = {precision: build_vision(encoder, precision, blocks=2) for precision in candidates}
+    towers = {
+        precision: Tower(
+            core().compile_model(
+                _vision_graph(encoder, precision, blocks=2),
+                "CPU",
+                compile_settings(_floats(precision)),
+            )
+        )
+        for precision in candidates
+    }
     seconds = dict.fromkeys(candidates, np.inf)
     vectors = {}
     for _ in range(6):

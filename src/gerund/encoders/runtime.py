@@ -24,7 +24,7 @@ finally:
 # at once.
 _ = ov.Tensor(np.zeros(1, np.float32)).data
 
-__all__ = ["Tower", "core", "float_precision", "ops", "ov"]
+__all__ = ["Tower", "compile_settings", "core", "float_precision", "ops", "ov"]
 
 
 @cache
@@ -45,17 +45,19 @@ def processor() -> str:
     return f"{name} {kinds} {limit} {ov.__version__}"
 
 
+def compile_settings(floats: str, streams: int = 1) -> dict[str, Any]:
+    return {
+        "INFERENCE_PRECISION_HINT": {"fp32": "f32", "bf16": "bf16"}[floats],
+        "PERFORMANCE_HINT": "THROUGHPUT" if streams > 1 else "LATENCY",
+        "NUM_STREAMS": str(streams),
+        "ENABLE_CPU_PINNING": False,  # Decoding threads and other programs share the cores.
+    }
+
+
 class Tower:
     """A compiled graph that `streams` threads can run at once."""
 
-    def __init__(self, graph: Any, floats: str, streams: int) -> None:
-        settings = {
-            "INFERENCE_PRECISION_HINT": {"fp32": "f32", "bf16": "bf16"}[floats],
-            "PERFORMANCE_HINT": "THROUGHPUT" if streams > 1 else "LATENCY",
-            "NUM_STREAMS": str(streams),
-            "ENABLE_CPU_PINNING": False,  # Decoding threads and other programs share the cores.
-        }
-        compiled = core().compile_model(graph, "CPU", settings)
+    def __init__(self, compiled: Any, streams: int = 1) -> None:
         self._idle: SimpleQueue[Any] = SimpleQueue()
         for _ in range(streams):
             self._idle.put(compiled.create_infer_request())

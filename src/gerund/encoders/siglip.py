@@ -48,11 +48,9 @@ class SiglipEncoder(PretrainedEncoder):
         return shares.reshape(round(len(shares) ** 0.5), -1)
 
     def encode_new_phrases(self, phrases: Sequence[str]) -> Embeddings:
-        words, places = np.unique(self.tokenize(phrases), return_inverse=True)
-        rows = self.weights.rows("text_model.embeddings.token_embedding.weight", words.tolist())
-        return unit(
-            self._text_tower()(rows[places].reshape(len(phrases), -1, rows.shape[1]))[0][:, 0]
-        )
+        table = self.weights.mapped("text_model.embeddings.token_embedding.weight")
+        embedded = np.asarray(table[self.tokenize(phrases)], np.float32)
+        return unit(self._text_tower()(embedded)[0][:, 0])
 
     def tokenize(self, phrases: Sequence[str]) -> np.ndarray:
         """As the model was trained: lower case, an end token, and padding to the full length."""

@@ -1,10 +1,8 @@
-"""A safetensors file, read a piece at a time."""
+"""A safetensors file, mapped a tensor at a time."""
 
 import hashlib
 import json
-from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from safetensors import SafetensorError, safe_open
@@ -13,44 +11,47 @@ from gerund.errors import GerundError
 from gerund.results import Matrix
 
 _SAMPLE_BYTES = 1024
+_TYPES = {"F32": "<f4", "F16": "<f2"}
 
 
 class Weights:
-    """Each read maps the file anew, so that its pages do not stay in this process's memory."""
+    """The safetensors library copies what it reads. These are views, freed with their last use."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        try:
+            safe_open(path, framework="numpy")  # Checks the header against the file's length.
+        except (SafetensorError, OSError) as error:
+            raise GerundError(
+                f"{path.resolve()} is damaged or incomplete ({error}). Delete it and get it again."
+            ) from error
+        with path.open("rb") as file:
+            length = int.from_bytes(file.read(8), "little")
+            self._tensors = json.loads(file.read(length))
+        self._tensors.pop("__metadata__", None)
+        self._start = 8 + length
 
     def __getitem__(self, name: str) -> Matrix:
-        with self._open() as file:
-            return file.get_tensor(name).astype(np.float32, copy=False)
+        return np.asarray(self.mapped(name), np.float32)
 
-    def rows(self, name: str, numbers: Iterable[int]) -> Matrix:
-        with self._open() as file:
-            table = file.get_slice(name)
-            return np.concatenate([table[row : row + 1] for row in numbers], dtype=np.float32)
+    def mapped(self, name: str) -> Matrix:
+        """The tensor in the file's own type. Only the parts that are used get read."""
+        tensor = self._tensors[name]
+        if tensor["dtype"] not in _TYPES:
+            raise GerundError(
+                f"{self.path} holds {tensor['dtype']} weights. Set GERUND_DEVICE=cpu to run it."
+            )
+        offset = self._start + tensor["data_offsets"][0]
+        return np.memmap(self.path, _TYPES[tensor["dtype"]], "c", offset, tuple(tensor["shape"]))
 
     def fingerprint(self) -> str:
         """A hash of both ends of every tensor: any training changes it, and it takes no time."""
-        self._open()  # Checks the header, and that the file is as long as the header says.
         digest = hashlib.sha256()
         with self.path.open("rb", buffering=0) as file:
-            length = int.from_bytes(file.read(8), "little")
-            header = json.loads(file.read(length))
-            header.pop("__metadata__", None)
-            for name, tensor in sorted(header.items()):
+            for name, tensor in sorted(self._tensors.items()):
                 start, stop = tensor["data_offsets"]
                 digest.update(f"{name} {tensor['dtype']} {tensor['shape']}".encode())
                 for offset in (start, max(start, stop - _SAMPLE_BYTES)):
-                    file.seek(8 + length + offset)
+                    file.seek(self._start + offset)
                     digest.update(file.read(min(_SAMPLE_BYTES, stop - offset)))
         return digest.hexdigest()
-
-    def _open(self) -> Any:
-        try:
-            return safe_open(self.path, framework="numpy")
-        except (SafetensorError, OSError) as error:
-            raise GerundError(
-                f"{self.path.resolve()} is damaged or incomplete ({error}). "
-                "Delete it and get it again."
-            ) from error
