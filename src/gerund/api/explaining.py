@@ -1,0 +1,130 @@
+"""Why a photo got its answer."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import Image, ImageOps
+
+from gerund.api.recognising import Recognition, RecognizerChoice
+from gerund.api.tagging import Tagger
+from gerund.api.workspace import Source, as_image, as_list
+from gerund.encoders.convnets import Convnet
+from gerund.encoders.loading import EncoderChoice
+from gerund.errors import GerundError
+from gerund.media import heatmaps
+from gerund.progress import Progress, silent
+from gerund.readers.actions import ActionList
+from gerund.readers.filenames import kind_by_name
+from gerund.recognizers.action_tables import action_attributes
+from gerund.recognizers.attributes import AttributeRecognizer
+from gerund.recognizers.decisions import STRICTNESS
+from gerund.recognizers.occlusion import log_odds, occlusion
+from gerund.recognizers.photo_attributes import attribute_reader, contrasts
+from gerund.results import Embeddings, Result
+from gerund.verbs.schema import describe
+
+LARGEST_GRID = 14
+
+
+def explain(
+    photo: Source,
+    actions: ActionList | None = None,
+    *,
+    recognizer: RecognizerChoice = None,
+    top: int = 3,
+    strictness: float = STRICTNESS,
+    grid: int = 4,
+    picture: str | os.PathLike[str] | None = None,
+    encoder: EncoderChoice = None,
+    fast: bool = False,
+    progress: Progress = silent,
+) -> Result:
+    """What `tag` says of one photo, with the photo's `attributes` and an `explanation`.
+
+    Each of `grid` × `grid` cells is covered in turn, to see which ones set the winner above the
+    runner-up; 0 skips that. `picture` is a PNG file to draw the maps in.
+    """
+    source = _one_photo(photo)
+    if grid not in (0, *range(2, LARGEST_GRID + 1)):
+        raise GerundError(f"The grid is {grid}. Give 2 to {LARGEST_GRID} cells a side, or 0.")
+    if top < 1:
+        raise GerundError(f"Cannot show the top {top} actions. Ask for 1 or more.")
+    out = None if picture is None else heatmaps.check_destination(Path(picture).expanduser())
+    recognition = Recognition(actions, recognizer, encoder, fast, progress)
+    _ = recognition.scorer
+    with recognition.workspace as workspace:
+        [entry] = workspace.entries([source])
+        [result] = Tagger(recognition, max(top, 2), strictness).results([entry])
+    if result.actions is None:
+        return result
+
+    place_of = {action.name: place for place, action in enumerate(recognition.actions)}
+    best = [place_of[scored.name] for scored in result.actions]
+    own = action_attributes([recognition.actions[place] for place in best])
+    names = [scored.name for scored in result.actions]
+    explanation: dict[str, Any] = {
+        "action_attributes": dict(zip(names[:top], map(describe, own), strict=False))
+    }
+    pair = (best[0], best[1]) if len(best) > 1 else None
+    if pair:
+        explanation |= {"winner": names[0], "runner_up": names[1]}
+        explanation |= _margin(recognition, entry.vector, pair)
+    if not isinstance(workspace.encoder, Convnet):
+        read = attribute_reader(workspace.encoder, progress)(entry.vector[None])[0]
+        result = replace(result, attributes=describe(read))
+        if pair:
+            explanation["contrasts"] = contrasts(read, own[0], own[1])
+
+    pixels = workspace.encoder.prepare(as_image(source, workspace.encoder.size))
+    if hasattr(workspace.encoder, "attention"):
+        explanation["attention"] = workspace.encoder.attention(pixels).tolist()
+    if pair and grid:
+        effects = occlusion(pixels, workspace.encoder, recognition.scorer, pair, grid, progress)
+        explanation["occlusion"] = effects.tolist()
+    if out:
+        image = as_image(source, heatmaps.PANEL)
+        crops = getattr(workspace.encoder, "crops", False)
+        heatmaps.save_panels(_panels(image, crops, explanation), out)
+        explanation["picture"] = str(out)
+    return replace(result, actions=(result.actions or ())[:top], explanation=explanation)
+
+
+def _one_photo(photo: Source) -> Source:
+    sources = as_list(photo)
+    if len(sources) != 1:
+        raise GerundError(f"explain takes one photo, and was given {len(sources)}.")
+    [source] = sources
+    if isinstance(source, str) and (Path(source).is_dir() or kind_by_name(source) == "video"):
+        kind = "folder" if Path(source).is_dir() else "video"
+        raise GerundError(f"{source} is a {kind}. Give explain one photo, or use `gerund tag`.")
+    return source
+
+
+def _margin(recognition: Recognition, vector: Embeddings, pair: tuple[int, int]) -> dict[str, Any]:
+    margin: dict[str, Any] = {"log_odds": log_odds(recognition.scorer, vector[None], pair).item()}
+    if isinstance(recognition.recognizer, AttributeRecognizer):
+        margin["terms"] = recognition.recognizer.margin_terms(
+            vector, recognition.actions, recognition.workspace.encoder, pair
+        )
+    return margin
+
+
+def _panels(
+    image: Image.Image, crops: bool, explanation: dict[str, Any]
+) -> list[tuple[str, Image.Image]]:
+    size = (heatmaps.PANEL, heatmaps.PANEL)
+    photo = ImageOps.fit(image, size) if crops else ImageOps.contain(image, size)
+    panels = [("The middle of the photo, which the encoder sees" if crops else "The photo", photo)]
+    if "attention" in explanation:
+        lit = heatmaps.spotlight(photo, np.array(explanation["attention"]))
+        panels.append(("Where the encoder's last layer attends, whatever the actions", lit))
+    if "occlusion" in explanation:
+        effects = np.array(explanation["occlusion"])
+        # A floor of 1, so that a photo where no cell matters is not painted as if some did.
+        painted = heatmaps.tinted(photo, effects, max(1.0, np.abs(effects).max()))
+        caption = f"Orange favours {explanation['winner']}; blue, {explanation['runner_up']}"
+        panels.append((caption, painted))
+    return panels
