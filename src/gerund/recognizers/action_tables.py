@@ -11,7 +11,7 @@ from gerund.lexicon.vectors import load_vectors
 from gerund.progress import Progress, silent
 from gerund.results import Action, Matrix, unit
 from gerund.verbs.schema import Codes, signatures
-from gerund.verbs.shipped import predict_attributes, read_phrase, shipped_model
+from gerund.verbs.shipped import predict_attributes, read_phrase
 
 log = logging.getLogger("gerund")
 
@@ -73,8 +73,7 @@ class Describer:
 
 def action_attributes(actions: Sequence[Action]) -> Matrix:
     """(actions, 40): what `gerund verb` gives, with descriptions as definitions."""
-    model = shipped_model()
-    if blank := [a for a in actions if model.logits(read_phrase(a.words), a.description) is None]:
+    if blank := [action for action in actions if _is_unknown(action)]:
         log.warning(
             f"{len(blank)} of {len(actions)} actions have no word that Gerund knows, so they get "
             f"an average verb's attributes: {some_names(blank)}. Describe them in English."
@@ -104,3 +103,8 @@ def _content_words(action: Action) -> list[str]:
     reading = read_phrase(action.words)
     words = (reading.verb, reading.particle, *reading.others, *reading.unknown)
     return [word for word in words if word]
+
+
+def _is_unknown(action: Action) -> bool:
+    readings = map(read_phrase, (action.words, action.description))
+    return not any(reading.verb or reading.others for reading in readings)
