@@ -4,7 +4,7 @@ python benchmarks/video_accuracy.py --data DIR
 """
 
 import argparse
-from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from unittest.mock import patch
 
@@ -14,25 +14,24 @@ from scipy.special import softmax
 from gerund.api.video_labels import LabelledVideo, read_labelled
 from gerund.api.workspace import Workspace
 from gerund.library.frames import Frames
+from gerund.metrics import top_k_accuracy
 from gerund.readers.labels import read_labels
 from gerund.recognizers import motion
 from gerund.recognizers.base import Scores
 from gerund.recognizers.zero_shot import ZeroShotRecognizer
 from gerund.results import Action
-from gerund.timelines import smoothing
+from gerund.timelines import priors, smoothing
 from gerund.timelines.measures import Agreement
 from gerund.timelines.truth import Span, shares
-from gerund.verbs.schema import VALUES
-from gerund.verbs.shipped import predict_attributes
 
 
 def report(name, people, actions, scorer_for):
-    """`scorer_for(person, frames)` gives the scorer for one video."""
+    """`scorer_for(person)` gives the scorer for that person's videos."""
     total, each = Agreement(actions), {person: Agreement(actions) for person in people}
     for person, videos in people.items():
         for video in videos:
             for agreement in (total, each[person]):
-                agreement.add(video.frames, video.spans, scorer_for(person, video.frames))
+                agreement.add(video.frames, video.spans, scorer_for(person))
     found = total.measures()
     by_person = ", ".join(f"{p} {a.measures()['frame_accuracy']:.0%}" for p, a in each.items())
     print(
@@ -50,7 +49,7 @@ def learned(people, actions, encoder):
         frames = [video.frames for video in videos]
         recognizer = motion.MotionRecognizer.fit(frames, labelled, actions, encoder)
         scorers[person] = recognizer.scorer(actions, encoder)
-    return lambda person, _: scorers[person]
+    return scorers.get
 
 
 def compare_learning(name, people, actions, encoder):
@@ -76,33 +75,15 @@ def falls_and_their_reverses(people, falling):
     return {person: [x for v in videos for x in both_ways(v)] for person, videos in people.items()}
 
 
-def expected_level(actions, group, levels):
-    """Each verb's expected place among an attribute's ordered values, less the list's mean."""
-    chances = predict_attributes([action.words for action in actions])
-    chances = chances[:, [VALUES.index((group, level)) for level in levels]]
-    level = chances @ np.arange(len(levels)) / chances.sum(axis=1)
-    return level - level.mean()
-
-
-def try_priors(people, actions, by_name):
-    energy = expected_level(actions, "motion", ["none", "low", "medium", "high"])
-    length = expected_level(actions, "duration", ["seconds", "minutes", "hours", "days"])
-
-    def favouring(bonus):
-        def scorer_for(_, frames):
-            scores = by_name(frames.vectors)
-            tilted = softmax(np.log(scores.probabilities + 1e-9) + bonus(frames), axis=1)
-            return lambda _: replace(scores, probabilities=tilted)
-
-        return scorer_for
-
-    def speed(frames):  # about −1 when still, +1 when moving fast
-        *_, lengths = motion.features(frames)
-        return (lengths.mean(axis=1, keepdims=True) - 0.2) / 0.15
+def try_duration_prior(people, actions, by_name):
+    length = priors.expected_level(actions, "duration", ["seconds", "minutes", "hours", "days"])
+    plain_path = smoothing.best_path
 
     def durable_path(evidence, costs, weight):
         """Viterbi in which a verb that lasts longer costs more to leave."""
-        leaving = np.exp(weight * length)[:, None] * (1 - np.eye(len(actions)))
+        if evidence.shape[1] != len(actions):  # the choice between some action and none
+            return plain_path(evidence, costs)
+        leaving = np.exp(weight * (length - length.mean()))[:, None] * (1 - np.eye(len(actions)))
         totals, back = evidence[0], []
         for row, cost in zip(evidence[1:], costs, strict=True):
             moves = totals[:, None] - cost * leaving
@@ -113,24 +94,32 @@ def try_priors(people, actions, by_name):
             path.append(origins[path[-1]])
         return np.array(path[::-1])
 
-    plain_path = smoothing.best_path
     for weight in (0.5, 1, 2):
-        prior = favouring(lambda frames, w=weight: w * speed(frames) * energy)
-        report(f"  with the motion prior × {weight}", people, actions, prior)
-    for weight in (0.5, 1, 2):
+        with patch.object(smoothing, "best_path", partial(durable_path, weight=weight)):
+            report(
+                f"  with a duration prior of weight {weight}", people, actions, lambda _: by_name
+            )
 
-        def path(evidence, costs, w=weight):
-            of_actions = evidence.shape[1] == len(actions)
-            return durable_path(evidence, costs, w) if of_actions else plain_path(evidence, costs)
 
-        with patch.object(smoothing, "best_path", path):
-            report(f"  with the duration prior × {weight}", people, actions, lambda *_: by_name)
+def harm_of_motion_prior(data, workspace):
+    """The worst case: training photos scored as if a fast camera had passed over each."""
+    for name in ("stanford40", "ucf101", "har15"):
+        labels = read_labels(data / "photos" / name / "train")
+        names, truth = np.unique([label.action for label in labels], return_inverse=True)
+        actions = tuple(Action(str(name)) for name in names)
+        _, vectors = workspace.embed(label.path for label in labels)
+        still = ZeroShotRecognizer(actions).scorer(actions, workspace.encoder)(vectors)
+        with patch.object(priors, "speed", lambda _, n=len(truth): np.ones(n)):
+            moving = priors.favour_motion(still, None, actions)
+        before, after = (top_k_accuracy(x.probabilities, truth) for x in (still, moving))
+        print(f"{name} training photos: {before:.1%} still, {after:.1%} with the prior at its most")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
-    labels = read_labels(parser.parse_args().data / "video" / "gmdcsa24" / "segments.csv")
+    data = parser.parse_args().data
+    labels = read_labels(data / "video" / "gmdcsa24" / "segments.csv")
     actions = tuple(Action(name) for name in sorted({label.action for label in labels}))
     with Workspace() as workspace:
         encoder = workspace.encoder
@@ -147,17 +136,22 @@ def main():
     def plain(vectors):
         return Scores(softmax(100 * vectors @ texts.T, axis=1))
 
-    with patch.object(smoothing, "SWITCH_COST", 0):
-        report("Plain prompt, no smoothing", people, actions, lambda *_: plain)
-    report("From the names", people, actions, lambda *_: by_name)
+    with patch.object(smoothing, "SWITCH_COST", 0), patch.object(priors, "MOTION_WEIGHT", 0):
+        report("Plain prompt on single frames", people, actions, lambda _: plain)
+    report("From the names", people, actions, lambda _: by_name)
     for cost in (0, 0.25, 1, 2):
         with patch.object(smoothing, "SWITCH_COST", cost):
-            report(f"  with a switch cost of {cost}", people, actions, lambda *_: by_name)
-    try_priors(people, actions, by_name)
+            report(f"  with a switch cost of {cost}", people, actions, lambda _: by_name)
+    for weight in (0, 0.5, 2):
+        with patch.object(priors, "MOTION_WEIGHT", weight):
+            report(f"  with a motion prior of weight {weight}", people, actions, lambda _: by_name)
+    try_duration_prior(people, actions, by_name)
     compare_learning("Learned from the other people", people, actions, encoder)
     reverses = falls_and_their_reverses(people, actions.index(Action("falling")))
     both = (Action("falling"), Action("getting up"))
     compare_learning("Falls against reversed falls", reverses, both, encoder)
+    with Workspace() as workspace:
+        harm_of_motion_prior(data, workspace)
 
 
 if __name__ == "__main__":

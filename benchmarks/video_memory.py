@@ -50,7 +50,7 @@ def main():
     tenth = len(sizes) // 10
     print(
         f"{segments[-1]['end']:.0f} s, {len(segments)} segments, {cpu:.0f} s of CPU; peak "
-        f"{max(sizes):.0f} MB; {sizes[tenth]:.0f} MB after a tenth, {sizes[9 * tenth]:.0f} after nine"
+        f"{max(sizes):.0f} MB; {sizes[tenth]:.0f} MB at 10%, {sizes[9 * tenth]:.0f} MB at 90%"
     )
 
 

@@ -47,6 +47,15 @@ def test_nothing_is_smoothed_across_a_cut():
     assert len(describe([0.9, 0.45, 0.9], scenes=[0, 1, 2]).segments) == 3
 
 
+def test_a_moving_picture_favours_verbs_of_motion_and_a_still_one_does_not():
+    actions = (Action("sleeping"), Action("running"))
+    scores = Scores(np.tile([0.6, 0.4], (4, 1)))
+    for turn, expected in ((0.0, "sleeping"), (0.25, "running")):
+        angles, starts = turn * np.arange(4), np.arange(4.0)
+        frames = Frames(starts, starts + 1, np.c_[np.cos(angles), np.sin(angles)], 4)
+        assert describe_video(frames, lambda _: scores, actions).action == expected
+
+
 def test_an_empty_room_is_none_of_these_and_does_not_decide_the_answer():
     result = describe([0.99] * 8 + [0.1] * 2, fits=[0.05] * 8 + [0.9] * 2)
     assert outline(result) == [(0, 8, None), (8, 10, "waving")]

@@ -23,14 +23,24 @@ _FLOOR = 1e-3  # the names alone never rule an action out
 
 def features(frames: Frames) -> Iterator[Matrix]:
     """Blocks of columns, a row a stretch. All but the first are zero in a still picture."""
-    vectors, seconds, continuity = frames.vectors, frames.seconds, frames.continuity
-    came = _departure(vectors, seconds, continuity, _MOMENT)
-    goes = -_departure(vectors[::-1], seconds[::-1], continuity[::-1], _MOMENT)[::-1]
-    yield vectors
+    came, goes = _changes(frames)
+    yield frames.vectors
     yield came  # its sign tells sitting down from standing up
     yield goes
-    yield _departure(vectors, seconds, continuity, _SCENE)
+    yield _departure(frames.vectors, frames.seconds, frames.continuity, _SCENE)
     yield np.stack([np.linalg.norm(came, axis=1), np.linalg.norm(goes, axis=1)], axis=1)
+
+
+def speed(frames: Frames) -> Matrix:
+    """(stretches,): how far the vector moves in about a second. A cut is no movement."""
+    return np.mean([np.linalg.norm(change, axis=1) for change in _changes(frames)], axis=0)
+
+
+def _changes(frames: Frames) -> tuple[Matrix, Matrix]:
+    """The change from the moment before each stretch, and to the moment after it."""
+    forwards = (frames.vectors, frames.seconds, frames.continuity)
+    vectors, seconds, continuity = (values[::-1] for values in forwards)
+    return _departure(*forwards, _MOMENT), -_departure(vectors, seconds, continuity, _MOMENT)[::-1]
 
 
 def _departure(vectors: Embeddings, seconds: Matrix, continuity: Matrix, memory: float) -> Matrix:
@@ -158,8 +168,3 @@ class MotionScorer:
         listed = np.logaddexp.reduce(logits[:, :-1], axis=1)
         fits = np.exp(listed - np.logaddexp(listed, logits[:, -1]))
         return Scores(np.exp(logits[:, :-1] - listed[:, None]), fits)
-
-
-def score_frames(scorer: Scorer, frames: Frames) -> Scores:
-    """A row a stretch. Any scorer can read frames one by one; a motion scorer sees their order."""
-    return scorer.over_time(frames) if isinstance(scorer, MotionScorer) else scorer(frames.vectors)

@@ -10,9 +10,8 @@ from gerund.library.frames import Frames
 from gerund.metrics import mean_average_precision, recall_at_k, top_k_accuracy
 from gerund.recognizers.base import Scorer
 from gerund.recognizers.decisions import STRICTNESS, shown_scores
-from gerund.recognizers.motion import score_frames
 from gerund.results import Action, Matrix, Segment
-from gerund.timelines.segments import answer, cover, smooth
+from gerund.timelines.segments import answer, build_timeline, cover
 from gerund.timelines.truth import Span, joined, pieces
 
 OVERLAPS = (10, 25, 50)
@@ -38,7 +37,7 @@ class Agreement:
         self, frames: Frames, spans: Sequence[Span], scorer: Scorer, strictness: float = STRICTNESS
     ) -> None:
         """Judge the timeline that `tag` gives for one video of at least one stretch."""
-        timeline = smooth(frames, score_frames(scorer, frames), strictness)
+        timeline = build_timeline(frames, scorer, self.actions, strictness)
         segments = cover(answer(timeline, self.actions, strictness), frames.end)
         self.add_segments(segments, spans)
         middles, seconds, true = pieces(spans, timeline.starts, len(self.actions))

@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 from gerund.library.frames import Frames
 from gerund.recognizers.base import Scorer, Scores
 from gerund.recognizers.decisions import STRICTNESS, Tree, decide
-from gerund.recognizers.motion import score_frames
+from gerund.recognizers.motion import MotionScorer
 from gerund.results import Action, Matrix, Result, Scored, Segment
+from gerund.timelines.priors import favour_motion
 from gerund.timelines.smoothing import steady_choice
 
 LONGEST_BLINK = 1.0
@@ -28,8 +29,14 @@ class Timeline:
     """A row a run: its stretches' scores, averaged over time."""
 
 
-def smooth(frames: Frames, scores: Scores, strictness: float = STRICTNESS) -> Timeline:
+def build_timeline(
+    frames: Frames, scorer: Scorer, actions: Sequence[Action], strictness: float = STRICTNESS
+) -> Timeline:
     """Group at least one stretch into runs: first by whether any action fits, then by which."""
+    if isinstance(scorer, MotionScorer):
+        scores = scorer.over_time(frames)
+    else:
+        scores = favour_motion(scorer(frames.vectors), frames, actions)
     choice = steady_choice(scores.probabilities, frames)
     if scores.fits is not None:
         # The two columns are equal where `fits` equals the strictness, as for a photo.
@@ -60,7 +67,7 @@ def describe_video(
             segments=(Segment(0.0, frames.end, None, 1.0),),
             warning=frames.warning or "the picture is black throughout",
         )
-    timeline = smooth(frames, score_frames(scorer, frames), strictness)
+    timeline = build_timeline(frames, scorer, actions, strictness)
     segments = answer(timeline, actions, strictness, tree)
 
     # A video is about what happens in it, however long it also shows an empty room.
