@@ -1,0 +1,1 @@
+"""A collection that stays open while the user looks, corrects and teaches."""

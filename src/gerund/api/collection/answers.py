@@ -1,0 +1,146 @@
+"""Predictions with the user's corrections over them: what the app counts, filters and reviews."""
+
+import time
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from gerund.api.collection.catalogue import Catalogue, Item, Rows, content_keys
+from gerund.api.collection.predictions import NONE, PENDING, Predictions
+from gerund.library.corrections import Correction, Corrector
+from gerund.results import Action, Segment
+
+EXAMPLES = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """A file's answer, or that of a stretch of video."""
+
+    item: Item
+    tagged: bool
+    action: str | None
+    corrected: bool
+    start: float | None = None
+    end: float | None = None
+
+
+class Answers:
+    """A snapshot."""
+
+    def __init__(
+        self, catalogue: Catalogue, predictions: Predictions, corrections: Sequence[Correction]
+    ) -> None:
+        self.catalogue, self.predictions = catalogue, predictions
+        self.revision = str(time.time_ns())
+        recognition = predictions.recognition
+        self._correct = Corrector(recognition.actions, corrections, recognition.open_list)
+        self.actions = list(recognition.actions)
+        """The list, and after the built-in one, any action of the user's own."""
+        self._places = {action.name: place for place, action in enumerate(self.actions)}
+        waiting = (0, len(catalogue.items) - len(predictions.answers))
+        self._answers = np.pad(predictions.answers, waiting, constant_values=PENDING)
+        self._certainty = np.pad(predictions.certainty, waiting, constant_values=1)
+        self._corrected = np.zeros(len(catalogue.items), np.bool_)
+        self.timelines: dict[int, list[tuple[Segment, bool]]] = {}
+        self.lessons: dict[tuple[bytes, float | None], tuple[Correction, Item]] = {}
+        """The corrections in force, one for each photo's content and each stretch of video."""
+
+        touched = np.isin(catalogue.keys, content_keys(self._correct.histories))
+        for row in np.flatnonzero(touched & catalogue.shown & ~catalogue.video).tolist():
+            self._correct_photo(row)
+        for row in predictions.videos:
+            if catalogue.shown[row]:
+                self._correct_video(row)
+
+    def _correct_photo(self, row: int) -> None:
+        item = self.catalogue.items[row]
+        if said := self._correct.answer(item.digest, self._name(self._answers[row])):
+            self._answers[row], self._corrected[row] = self._place(said.action), True
+            self.lessons[item.digest, None] = said, item
+
+    def _correct_video(self, row: int) -> None:
+        item, predicted = self.catalogue.items[row], self.predictions.videos[row]
+        result = self._correct(predicted, item.digest)
+        self._answers[row], self._corrected[row] = self._place(result.action), result.corrected
+        self.timelines[row] = self._correct.stretches(predicted.segments or (), item.digest)
+        for part, corrected in self.timelines[row]:
+            self._place(part.action)
+            if corrected and (
+                said := self._correct.answer(item.digest, None, (part.start + part.end) / 2)
+            ):
+                lesson = Correction(item.digest, part.action, said.among, part.start, part.end)
+                self.lessons[item.digest, part.start] = lesson, item
+
+    def _place(self, name: str | None) -> int:
+        if name is not None and name not in self._places:
+            self._places[name] = len(self.actions)
+            self.actions.append(Action(name))
+        return NONE if name is None else self._places[name]
+
+    def _name(self, place: int) -> str | None:
+        return self.actions[place].name if place >= 0 else None
+
+    def at(self, row: int, start: float | None = None, end: float | None = None) -> Answer:
+        """A row's answer. With times, the one in the middle of that stretch."""
+        place, corrected = self._answers[row], bool(self._corrected[row])
+        name = self._name(place)
+        if start is not None and end is not None:
+            for part, own in self.timelines.get(row, ()):
+                if part.start <= (start + end) / 2:
+                    name, corrected = part.action, own
+        return Answer(self.catalogue.items[row], place != PENDING, name, corrected, start, end)
+
+    def within_pile(self, row: int, name: str | None) -> Answer:
+        """A row as one pile shows it: a video by its longest stretch of that action."""
+        parts = [part for part, _ in self.timelines.get(row, ()) if part.action == name]
+        longest = max(parts, key=lambda part: part.end - part.start, default=None)
+        return self.at(row, longest.start, longest.end) if longest else self.at(row)
+
+    def pile(self, name: str | None) -> Rows:
+        """The rows with an action, or with none. A video is in the pile of each of its actions."""
+        known = name is None or name in self._places
+        return self._members[self._place(name)] if known else np.empty(0, np.intp)
+
+    def examples(self, name: str | None) -> list[Answer]:
+        rows = self.pile(name)
+        surest = rows[np.argsort(-self._certainty[rows], kind="stable")[:EXAMPLES]]
+        return [self.within_pile(row, name) for row in surest.tolist()]
+
+    @cached_property
+    def taught(self) -> Counter[str | None]:
+        """How many corrections give each action."""
+        return Counter(said.action for said, _ in self.lessons.values())
+
+    @cached_property
+    def _members(self) -> dict[int, Rows]:
+        rows = np.flatnonzero(self.catalogue.shown)
+        rows = rows[np.argsort(self._answers[rows], kind="stable")]
+        edges = np.searchsorted(self._answers[rows], np.arange(NONE, len(self.actions) + 1))
+        members = dict(enumerate(np.split(rows, edges)[1:-1], NONE))
+        in_passing = defaultdict(list)
+        for row, timeline in self.timelines.items():
+            for name in {part.action for part, _ in timeline} - {None}:
+                in_passing[self._place(name)].append(row)
+        return members | {place: np.union1d(members[place], x) for place, x in in_passing.items()}
+
+    def least_certain(self, limit: int) -> tuple[int, list[Answer]]:
+        """How many photos and stretches the user has not answered, and the least certain."""
+        catalogue = self.catalogue
+        rows = np.flatnonzero(catalogue.shown & ~catalogue.video & ~self._corrected)
+        rows = rows[self._answers[rows] != PENDING]
+        rows = rows[np.unique(catalogue.keys[rows], return_index=True)[1]]  # one of each content
+        first = rows[np.argsort(self._certainty[rows], kind="stable")[:limit]]
+        waiting = [(float(self._certainty[row]), int(row), None, None) for row in first]
+        videos = {catalogue.items[row].digest: row for row in self.timelines}.values()
+        stretches = [
+            (part.score, row, part.start, part.end)
+            for row in videos
+            for part, corrected in self.timelines[row]
+            if not corrected and part.start < part.end
+        ]
+        queue = sorted([*waiting, *stretches], key=lambda one: one[0])[:limit]
+        return len(rows) + len(stretches), [self.at(*one[1:]) for one in queue]

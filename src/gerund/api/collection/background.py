@@ -1,0 +1,81 @@
+"""Long jobs on threads of their own, which say where they are and can be stopped."""
+
+import logging
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from gerund.errors import GerundError
+
+logger = logging.getLogger("gerund")
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    stage: str
+    done: int = 0
+    total: int | None = None
+
+
+class _Stopped(BaseException):
+    """Unwinds a job from inside its progress callback."""
+
+
+class Background:
+    def __init__(self) -> None:
+        self._jobs: dict[int, Job] = {}
+        self._problems: dict[str, str] = {}
+        self._loops: list[tuple[threading.Thread, threading.Event]] = []
+        self._stopping = False
+
+    @property
+    def jobs(self) -> list[Job]:
+        return list(self._jobs.copy().values())
+
+    @property
+    def problem(self) -> str | None:
+        return next(iter(self._problems.copy().values()), None)
+
+    def progress(self, stage: str, done: int, total: int | None) -> None:
+        """Update the calling thread's job, if it has one."""
+        if self._stopping:
+            raise _Stopped
+        if (thread := threading.get_ident()) in self._jobs:
+            self._jobs[thread] = Job(stage, done, total)
+
+    @contextmanager
+    def job(self, stage: str) -> Iterator[None]:
+        self._jobs[thread := threading.get_ident()] = Job(stage)
+        try:
+            yield
+        finally:
+            del self._jobs[thread]
+
+    def repeat(self, work: Callable[[], None], wake: threading.Event, every: float | None) -> None:
+        """Do `work` whenever `wake` is set, and also at intervals. A failure is the `problem`."""
+
+        def loop() -> None:
+            while (wake.wait(every) or every) and not self._stopping:
+                wake.clear()
+                try:
+                    work()
+                    self._problems.pop(work.__name__, None)
+                except _Stopped:
+                    return
+                except Exception as error:
+                    known = isinstance(error, GerundError)
+                    message = str(error) if known else f"Gerund failed: {error!r}"
+                    if self._problems.get(work.__name__) != message:
+                        logger.error(message, exc_info=not known)
+                    self._problems[work.__name__] = message
+
+        self._loops.append((thread := threading.Thread(target=loop, daemon=True), wake))
+        thread.start()
+
+    def stop(self) -> None:
+        self._stopping = True
+        for _, wake in self._loops:
+            wake.set()
+        for thread, _ in self._loops:
+            thread.join()

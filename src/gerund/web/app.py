@@ -1,0 +1,67 @@
+"""The app's routes, pages and errors, put together."""
+
+import mimetypes
+from pathlib import Path
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse, JSONResponse, RedirectResponse
+from fastapi.staticfiles import StaticFiles
+from pydantic import BaseModel
+
+from gerund import __version__
+from gerund.api.collection.catalogue import NotFound
+from gerund.errors import GerundError, UnreadableFile
+from gerund.exports.destinations import legible
+from gerund.web.context import Context
+from gerund.web.guard import Guard
+from gerund.web.routes import actions, browse, exports, files, review, status, tree
+
+STATIC = Path(__file__).parent / "static"
+UPLOADS = frozenset({"/api/actions/file", "/api/tree/file", "/api/tree/captions"})
+
+# Windows takes these from its registry, where they are often wrong, and modules then fail to load.
+mimetypes.add_type("text/javascript", ".js")
+mimetypes.add_type("text/css", ".css")
+mimetypes.add_type("image/svg+xml", ".svg")
+
+
+class Failure(BaseModel):
+    detail: str
+
+
+def make_app(context: Context, token: str | None = None) -> FastAPI:
+    app = FastAPI(
+        title="Gerund",
+        version=__version__,
+        description="Everything that the app does, for your own programs. An error is an object "
+        "whose detail names the cause and the way out.",
+        docs_url=None,  # FastAPI's own pages load their scripts from a CDN
+        redoc_url=None,
+        responses={"4XX": {"model": Failure, "description": "The request cannot be met."}},
+    )
+    app.state.context = context
+    for part in (browse, files, status, actions, review, tree, exports):
+        app.include_router(part.router, prefix="/api")
+    app.mount("/static", StaticFiles(directory=STATIC))
+    app.add_middleware(Guard, token=token, upload_paths=UPLOADS)
+
+    @app.get("/", include_in_schema=False)
+    async def page() -> FileResponse:
+        return FileResponse(STATIC / "index.html")
+
+    @app.get("/docs", include_in_schema=False)
+    async def reference() -> RedirectResponse:
+        return RedirectResponse("/#/reference")
+
+    @app.exception_handler(GerundError)
+    async def refused(request: Request, error: GerundError) -> JSONResponse:
+        missing = isinstance(error, NotFound | UnreadableFile)
+        return JSONResponse({"detail": legible(str(error))}, 404 if missing else 400)
+
+    @app.exception_handler(RequestValidationError)
+    async def malformed(request: Request, error: RequestValidationError) -> JSONResponse:
+        faults = (f"{'.'.join(map(str, x['loc']))}: {x['msg']}." for x in error.errors()[:5])
+        return JSONResponse({"detail": legible(" ".join(faults))}, 422)
+
+    return app

@@ -1,0 +1,118 @@
+"""One photo or video, named by its id and never by a path."""
+
+import mimetypes
+import os
+from dataclasses import asdict
+from functools import lru_cache
+from pathlib import Path
+from typing import Annotated, Any
+
+import anyio
+from fastapi import APIRouter, Query, Response
+from fastapi.responses import FileResponse
+from pydantic import BaseModel, Field
+
+from gerund.api.collection import browsing, catalogue
+from gerund.media.photos import jpeg_bytes, thumbnail_jpeg
+from gerund.results import Scored
+from gerund.web.context import Files
+from gerund.web.shapes import Question, Text, describe
+
+router = APIRouter(prefix="/items/{id}", tags=["One file"])
+
+THUMBNAIL = 320
+# Pictures have threads of their own, so that a screenful of them never holds up a search.
+_decoders = anyio.CapacityLimiter(os.cpu_count() or 1)
+
+
+class Stretch(BaseModel):
+    start: float
+    end: float
+    action: str | None
+    score: float
+    corrected: bool
+    actions: list[Scored]
+
+
+class Detail(Question):
+    stretches: list[Stretch] = Field(description="A video's timeline.")
+    warning: Text | None
+
+
+class Explanation(BaseModel):
+    attributes: dict[str, Any] | None
+    explanation: dict[str, Any] | None
+
+
+@router.get("", response_model_exclude_unset=True)
+def detail(collection: Files, id: int) -> Detail:
+    """A file's answer and scores, and a video's timeline."""
+    answers = collection.answers
+    row = answers.catalogue.row(id)
+    timeline = answers.timelines.get(row, [])
+    asked = [answers.at(row), *(answers.at(row, part.start, part.end) for part, _ in timeline)]
+    whole, *each = browsing.best_actions(collection, answers, asked)
+    video = answers.predictions.videos.get(row)
+    return Detail(
+        **describe(asked[0]),
+        actions=whole,
+        warning=video.warning if video else None,
+        stretches=[
+            Stretch(**asdict(part), corrected=corrected, actions=best)
+            for (part, corrected), best in zip(timeline, each, strict=True)
+        ],
+    )
+
+
+@router.get("/explanation")
+def explanation(
+    collection: Files,
+    id: int,
+    grid: Annotated[int, Query(description="Cover each of this many cells a side in turn.")] = 0,
+) -> Explanation:
+    """Why a photo got its answer, in the fields of `gerund explain`."""
+    result = browsing.explanation(collection, id, grid)
+    return Explanation(attributes=result.attributes, explanation=result.explanation)
+
+
+@router.get("/picture", response_class=Response, responses={200: {"content": {"image/jpeg": {}}}})
+async def picture(
+    collection: Files,
+    id: int,
+    size: Annotated[int, Query(ge=16, le=4096, description="The longer side.")] = THUMBNAIL,
+    at: Annotated[
+        float | None, Query(ge=0, allow_inf_nan=False, description="Seconds into a video.")
+    ] = None,
+    version: Annotated[str, Query(description="The item's version, to allow caching.")] = "",
+) -> Response:
+    """An upright JPEG of a photo or of a video's frame, without its metadata."""
+
+    def draw() -> bytes:
+        item = browsing.file_on_disk(collection, id)
+        return (_thumbnail if size <= THUMBNAIL else _jpeg)(item, size, at)
+
+    jpeg = await anyio.to_thread.run_sync(draw, limiter=_decoders)
+    keep = {"Cache-Control": "private, max-age=604800, immutable"} if version else {}
+    return Response(jpeg, media_type="image/jpeg", headers=keep)
+
+
+@router.get("/file", response_class=FileResponse, responses={200: {"content": {"video/*": {}}}})
+def file(collection: Files, id: int) -> FileResponse:
+    """The file itself, with support for ranges."""
+    item = browsing.file_on_disk(collection, id)
+    # A photo may be called page.html, and must not be opened as one.
+    guess = mimetypes.guess_type(item.path)[0] or ""
+    harmless = guess.startswith(("video/", "image/")) and "xml" not in guess
+    return FileResponse(item.path, media_type=guess if harmless else "application/octet-stream")
+
+
+def _jpeg(item: catalogue.Item, size: int, at: float | None) -> bytes:
+    if item.kind == "photo":
+        return thumbnail_jpeg(item.path, size)
+    from gerund.media.video import frame_at
+
+    # A second in, past any fade from black.
+    return jpeg_bytes(frame_at(Path(item.path), 1.0 if at is None else at, size), size)
+
+
+_thumbnail = lru_cache(maxsize=2048)(_jpeg)

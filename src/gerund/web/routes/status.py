@@ -1,0 +1,69 @@
+"""The collection as a whole."""
+
+import os
+
+from fastapi import APIRouter
+from pydantic import BaseModel, Field
+
+from gerund.api.collection.project import Learned
+from gerund.web.context import Files
+from gerund.web.shapes import Text
+
+router = APIRouter(tags=["Collection"])
+
+
+class Job(BaseModel):
+    stage: Text
+    done: int = 0
+    total: int | None = None
+
+
+class Status(BaseModel):
+    title: Text
+    paths: list[Text] = Field(description="What is served. Empty for the whole library.")
+    photos: int
+    videos: int
+    unreadable: int
+    corrections: int = Field(description="How many count for these files and this list.")
+    learned: Learned | None = Field(description="The last retraining, if it is in use.")
+    jobs: list[Job] = Field(description="Empty once everything is indexed and tagged.")
+    problem: Text | None = Field(description="Why indexing or tagging has stopped, if it has.")
+    revision: str = Field(description="Changes whenever the files or their answers do.")
+
+
+class Unreadable(BaseModel):
+    path: Text
+    error: Text
+
+
+@router.get("/status")
+def status(collection: Files) -> Status:
+    """What the collection holds, and the work in the background."""
+    busy = collection.busy  # first, so that "no jobs" never comes with older answers
+    jobs = [Job(stage=x.stage, done=x.done, total=x.total) for x in collection.background.jobs]
+    answers = collection.answers
+    videos = int((answers.catalogue.shown & answers.catalogue.video).sum())
+    return Status(
+        title=", ".join(os.path.basename(x) or x for x in collection.paths[:3]) or "Your library",
+        paths=collection.paths[:100],
+        photos=int(answers.catalogue.shown.sum()) - videos,
+        videos=videos,
+        unreadable=len(collection.unreadable),
+        corrections=len(answers.lessons),
+        learned=collection.project.learned.get(collection.workspace.encoder.space),
+        jobs=jobs or [Job(stage="Working")] * busy,
+        problem=collection.background.problem,
+        revision=answers.revision,
+    )
+
+
+@router.post("/scan", status_code=204)
+def scan(collection: Files) -> None:
+    """Look for new, changed and missing files, in the background."""
+    collection.scan()
+
+
+@router.get("/unreadable")
+def unreadable(collection: Files) -> list[Unreadable]:
+    """The files that could not be read, each with its cause."""
+    return [Unreadable(path=x.path or "", error=x.error or "") for x in collection.unreadable]

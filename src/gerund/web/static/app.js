@@ -1,0 +1,60 @@
+// Shows the screen that the address names.
+
+import { keepPolling, refresh, state, watch } from "./api.js";
+import { emptyState, fill, h } from "./dom.js";
+import { showStatus } from "./parts/status.js";
+import { toast } from "./parts/toast.js";
+
+const SCREENS = {
+  browse: "Browse",
+  item: "File",
+  actions: "Actions",
+  review: "Review",
+  tree: "Concepts",
+  export: "Export",
+  problems: "Unreadable files",
+  reference: "JSON API",
+};
+const main = document.querySelector("main");
+let leaving = new AbortController();
+
+/** Each screen's module exports `show(page, { id, parameters, signal })`; `signal` ends it. */
+async function route() {
+  leaving.abort();
+  const { signal } = (leaving = new AbortController());
+  const address = new URL(location.hash.slice(1) || "/", location.origin);
+  const [, first, id] = address.pathname.split("/");
+  const name = first || "browse";
+  const current = name === "item" ? "#/" : `#/${first}`;
+  for (const link of document.querySelectorAll(".sidebar nav a")) {
+    link.ariaCurrent = link.getAttribute("href") === current ? "page" : null;
+  }
+  const page = h("div.page");
+  fill(main, page).focus({ preventScroll: true });
+  scrollTo(0, 0);
+  try {
+    if (!Object.hasOwn(SCREENS, name)) throw new Error("There is no screen at this address.");
+    document.title = `${SCREENS[name]} · Gerund`;
+    const [screen] = await Promise.all([import(`./screens/${name}.js`), state.status ?? refresh()]);
+    if (!state.status) throw new Error(state.failure);
+    const parameters = Object.fromEntries(address.searchParams);
+    if (!signal.aborted) await screen.show(page, { id, parameters, signal });
+  } catch (error) {
+    if (signal.aborted) return;
+    fill(page, emptyState("alert", "This cannot be shown", error.message,
+      h("button", { onclick: () => location.reload() }, "Try again"),
+      h("a.button", { href: "#/" }, "Go to Browse")));
+  }
+}
+
+// A failed request anywhere is told to the user, unless they had already moved on from it.
+addEventListener("unhandledrejection", (event) => {
+  event.preventDefault();
+  if (event.reason.name !== "AbortError") toast(event.reason.message, { failed: true });
+});
+addEventListener("hashchange", route);
+document.querySelector("#skip").addEventListener("click", () => main.focus());
+history.scrollRestoration = "manual";
+watch("status", showStatus);
+route();
+keepPolling();

@@ -1,0 +1,24 @@
+// Numbers and names as people read them.
+
+export const NONE = "None of these";
+
+export const number = (value) => value.toLocaleString("en");
+export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
+export const percent = (share) => (share > 0 && share < 0.005 ? "<1%" : `${Math.round(share * 100)}%`);
+export const sentence = (name) => name[0].toUpperCase() + name.slice(1).replaceAll("_", " ");
+
+/** 75.25 gives "1:15.3", and 3675 gives "1:01:15.0". */
+export function clock(seconds) {
+  const tenths = Math.round(seconds * 10);
+  const [hours, minutes] = [Math.floor(tenths / 36000), Math.floor(tenths / 600) % 60];
+  const rest = ((tenths % 600) / 10).toFixed(1).padStart(4, "0");
+  return hours ? `${hours}:${String(minutes).padStart(2, "0")}:${rest}` : `${minutes}:${rest}`;
+}
+
+export const span = ({ start, end }) => `${clock(start)} – ${clock(end)}`;
+
+/** A query string without the parameters that are not set. */
+export function query(parameters) {
+  const set = Object.entries(parameters).filter(([, value]) => value || value === 0);
+  return set.length ? `?${new URLSearchParams(set)}` : "";
+}
