@@ -49,5 +49,8 @@ def test_training_changes_its_own_layers_and_the_recognizer_finds_them(
     assert {key[0] for key in before if not before[key].equal(after[key])} == changed
     assert trained.space != workspace.encoder.space
 
-    result = gerund.explain(labels[0].path, ["rowing", "skiing"], recognizer=out, grid=2)
-    assert result.attributes is None and np.shape(result.explanation["occlusion"]) == (2, 2)
+    result = gerund.explain(labels[0].path, ["rowing", "skiing"], recognizer=out, grid=3)
+    assert result.attributes is None and np.shape(result.explanation["occlusion"]["cells"]) == (
+        3,
+        3,
+    )

@@ -15,7 +15,7 @@ ACTIONS = "Taking a Photo, swimming, sleeping"
 
 def test_the_command_explains_the_answer_that_tag_gives(gerund_cli, tmp_path):
     photo, out = EXAMPLES / "photographer.jpg", tmp_path / "why.png"
-    options = ("--actions", ACTIONS, "--grid", 2, "--out", out)
+    options = ("--actions", ACTIONS, "--grid", 3, "--out", out)
     [record] = gerund_cli("explain", photo, *options, "--format", "jsonl").records
     assert record["actions"] == gerund.tag(photo, ACTIONS)[0].to_dict()["actions"]
     found = record["explanation"]
@@ -29,12 +29,13 @@ def test_the_command_explains_the_answer_that_tag_gives(gerund_cli, tmp_path):
     assert "(read from the photo)" in shown and f'as likely as "{found["runner_up"]}"' in shown
 
 
-def test_covering_finds_the_cell_that_decides(fake_encoder):
+def test_covering_finds_the_part_that_decides(fake_encoder):
     pixels = np.full((32, 32, 3), 100, np.uint8)
     pixels[:16, 16:], pixels[16:, :16] = (160, 100, 100), (100, 100, 140)
-    found = gerund.explain(pixels, ["blue", "red"], grid=2, encoder=fake_encoder).explanation
+    found = gerund.explain(pixels, ["blue", "red"], grid=4, encoder=fake_encoder).explanation
     assert (found["winner"], found["runner_up"]) == ("red", "blue")
-    assert (np.argmax(found["occlusion"]), np.argmin(found["occlusion"])) == (1, 2)
+    assert found["occlusion"]["box"] == [0.5, 0, 1, 0.5]
+    assert found["occlusion"]["cells"][0][3] > 0 > found["occlusion"]["cells"][3][0]
     assert "attention" not in found
 
 

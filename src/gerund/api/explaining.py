@@ -21,7 +21,7 @@ from gerund.readers.filenames import kind_by_name
 from gerund.recognizers.action_tables import action_attributes
 from gerund.recognizers.attributes import AttributeRecognizer
 from gerund.recognizers.decisions import STRICTNESS
-from gerund.recognizers.occlusion import log_odds, occlusion
+from gerund.recognizers.occlusion import log_odds, occlusion, summarise
 from gerund.recognizers.photo_attributes import attribute_reader, contrasts
 from gerund.results import Embeddings, Result
 from gerund.verbs.schema import describe
@@ -36,7 +36,7 @@ def explain(
     recognizer: RecognizerChoice = None,
     top: int = 3,
     strictness: float = STRICTNESS,
-    grid: int = 4,
+    grid: int = 5,
     picture: str | os.PathLike[str] | None = None,
     encoder: EncoderChoice = None,
     fast: bool = False,
@@ -44,12 +44,12 @@ def explain(
 ) -> Result:
     """What `tag` says of one photo, with the photo's `attributes` and an `explanation`.
 
-    Each of `grid` × `grid` cells is covered in turn, to see which ones set the winner above the
+    Blocks of a `grid` × `grid` mesh are covered in turn, to see which set the winner above the
     runner-up; 0 skips that. `picture` is a PNG file to draw the maps in.
     """
     source = _one_photo(photo)
-    if grid not in (0, *range(2, LARGEST_GRID + 1)):
-        raise GerundError(f"The grid is {grid}. Give 2 to {LARGEST_GRID} cells a side, or 0.")
+    if grid not in (0, *range(3, LARGEST_GRID + 1)):
+        raise GerundError(f"The grid is {grid}. Give 3 to {LARGEST_GRID} cells a side, or 0.")
     if top < 1:
         raise GerundError(f"Cannot show the top {top} actions. Ask for 1 or more.")
     out = None if picture is None else heatmaps.check_destination(Path(picture).expanduser())
@@ -82,8 +82,8 @@ def explain(
     if hasattr(workspace.encoder, "attention"):
         explanation["attention"] = workspace.encoder.attention(pixels).tolist()
     if pair and grid:
-        effects = occlusion(pixels, workspace.encoder, recognition.scorer, pair, grid, progress)
-        explanation["occlusion"] = effects.tolist()
+        falls = occlusion(pixels, workspace.encoder, recognition.scorer, pair, grid, progress)
+        explanation["occlusion"] = summarise(falls)
     if out:
         image = as_image(source, heatmaps.PANEL)
         crops = getattr(workspace.encoder, "crops", False)
@@ -118,13 +118,13 @@ def _panels(
     size = (heatmaps.PANEL, heatmaps.PANEL)
     photo = ImageOps.fit(image, size) if crops else ImageOps.contain(image, size)
     panels = [("The middle of the photo, which the encoder sees" if crops else "The photo", photo)]
-    if "attention" in explanation:
-        lit = heatmaps.spotlight(photo, np.array(explanation["attention"]))
-        panels.append(("Where the encoder's last layer attends, whatever the actions", lit))
     if "occlusion" in explanation:
-        effects = np.array(explanation["occlusion"])
+        effects = np.array(explanation["occlusion"]["cells"])
         # A floor of 1, so that a photo where no cell matters is not painted as if some did.
         painted = heatmaps.tinted(photo, effects, max(1.0, np.abs(effects).max()))
         caption = f"Orange favours {explanation['winner']}; blue, {explanation['runner_up']}"
         panels.append((caption, painted))
+    if "attention" in explanation:
+        lit = heatmaps.spotlight(photo, np.array(explanation["attention"]))
+        panels.append(("Where the encoder's last layer attends, whatever the actions", lit))
     return panels

@@ -21,8 +21,8 @@ _FOR, _AGAINST = (255, 128, 0), (0, 114, 255)
 
 def spotlight(photo: Image.Image, weights: Matrix) -> Image.Image:
     """The photo, darkened where `weights` are small."""
-    # A few patches take most of a transformer's attention, and the root keeps the rest visible.
-    light = np.sqrt(weights / max(float(weights.max()), 1e-12))
+    # A few patches take most of a transformer's attention, and would leave the rest black.
+    light = np.sqrt(np.minimum(weights / max(float(np.quantile(weights, 0.9)), 1e-12), 1))
     mask = _mask(0.1 + 0.9 * light, photo, Image.Resampling.BICUBIC)
     return Image.composite(photo, Image.new("RGB", photo.size), mask)
 

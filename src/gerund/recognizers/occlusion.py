@@ -1,6 +1,9 @@
 """Which parts of a photo decide between two actions, found by covering each part in turn."""
 
+from typing import Any
+
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from gerund.encoders.base import Encoder, Pixels
 from gerund.progress import Progress, silent
@@ -25,16 +28,31 @@ def occlusion(
     grid: int,
     progress: Progress = silent,
 ) -> Matrix:
-    """(grid, grid): how far the pair's log odds fall when a cell takes the photo's mean colour."""
+    """(grid - 1, grid - 1): how far the pair's log odds fall with each 2 × 2 block of cells hidden.
+
+    The blocks overlap. Single cells give noise, as the rest of an object still shows what it is.
+    """
     rows, columns = (np.linspace(0, side, grid + 1).astype(int) for side in pixels.shape[:2])
-    versions = np.repeat(pixels[None], 1 + grid**2, axis=0)  # The first stays whole.
-    for version, (row, column) in zip(versions[1:], np.ndindex(grid, grid), strict=True):
-        cell = version[rows[row] : rows[row + 1], columns[column] : columns[column + 1]]
-        cell[:] = pixels.mean(axis=(0, 1))
+    blocks = list(np.ndindex(grid - 1, grid - 1))
+    versions = np.repeat(pixels[None], 1 + len(blocks), axis=0)  # The first stays whole.
+    for version, (row, column) in zip(versions[1:], blocks, strict=True):
+        block = version[rows[row] : rows[row + 2], columns[column] : columns[column + 2]]
+        block[:] = pixels.mean(axis=(0, 1))
     stacks = map(np.stack, batches(versions, encoder.batch_size))
     vectors: list[Embeddings] = []
     for done in map_in_order(encoder.encode_pixels, stacks, encoder.workers):
         vectors.extend(done)
         progress("Covering parts of the photo", len(vectors), len(versions))
     odds = log_odds(score, np.stack(vectors), pair)
-    return (odds[0] - odds[1:]).reshape(grid, grid)
+    return (odds[0] - odds[1:]).reshape(grid - 1, grid - 1)
+
+
+def summarise(falls: Matrix) -> dict[str, Any]:
+    """Each cell's mean fall over the blocks that hide it, and the block that matters most."""
+    grid = len(falls) + 1
+    cells = np.nanmean(
+        sliding_window_view(np.pad(falls, 1, constant_values=np.nan), (2, 2)), (2, 3)
+    )
+    row, column = divmod(int(falls.argmax()), len(falls))
+    box = [edge / grid for edge in (column, row, column + 2, row + 2)]
+    return {"cells": cells.tolist(), "box": box, "fall": float(falls.max())}

@@ -45,8 +45,8 @@ def explain(
     ] = None,
     grid: Annotated[
         int,
-        typer.Option(metavar="N", help="Cover each of N x N cells to test its part. 0 skips this."),
-    ] = 4,
+        typer.Option(metavar="N", help="Cover parts of an N x N grid in turn. 0 skips this."),
+    ] = 5,
     encoder: EncoderOption = None,
     fast: FastOption = False,
     form: FormatOption = Format.table,
@@ -94,7 +94,10 @@ def explain(
 def _attribute_rows(result: "Result") -> Iterator[dict[str, Any]]:
     def cells(described: dict[str, Any]) -> dict[str, str]:
         values = {group: each["value"] for group, each in described.items()}
-        return {group: v if isinstance(v, str) else ", ".join(v) for group, v in values.items()}
+        return {
+            group: v if isinstance(v, str) else ", ".join(v) or "none"
+            for group, v in values.items()
+        }
 
     if result.attributes:
         yield {"action": "(read from the photo)", **cells(result.attributes)}
@@ -118,17 +121,13 @@ def _show_margin(explanation: dict[str, Any]) -> None:
         terms = sorted(explanation["terms"].items(), key=lambda term: -abs(term[1]))
         _show(f"That lead is the sum of: {', '.join(f'{n} {size:+.2f}' for n, size in terms)}.")
     if "occlusion" in explanation:
-        effects = explanation["occlusion"]
-        fall, row, column = max(
-            (fall, row, column)
-            for row, falls in enumerate(effects, 1)
-            for column, fall in enumerate(falls, 1)
-        )
+        fall = explanation["occlusion"]["fall"]
+        left, top, right, bottom = explanation["occlusion"]["box"]
         _show(
-            f"Of {len(effects)} x {len(effects)} cells, covering the one in row {row}, column "
-            f"{column} costs the most: {fall:.2f}{', which reverses the order' * (fall > lead)}."
+            f"Covering the part {left:.0%} to {right:.0%} across and {top:.0%} to {bottom:.0%} "
+            f"down lowers it most, by {fall:.2f}{', which reverses the order' * (fall > lead)}."
             if fall > 0.005
-            else "Covering any one cell of the photo does not lower it."
+            else "Covering any one part of the photo does not lower it."
         )
     if explanation.get("contrasts"):
         _show("", "Where their attributes differ. This is a separate reading, not the cause:", "")
