@@ -1,6 +1,7 @@
 """The types that every part shares."""
 
 import re
+import unicodedata
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 Matrix = NDArray[np.floating[Any]]
 Embeddings = Matrix
 """(items, dim), each row of unit length."""
+_WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z](?!s\b)[a-z])|(?<=\w)-(?=\w)")
 ROW_COLUMNS = ("path", "action", "score", "start", "end", "corrected", "warning", "error")
 
 
@@ -29,9 +31,10 @@ class Action:
     @property
     def words(self) -> str:
         """The name as lower-case words: `RidingABike` and `riding_a_bike` give "riding a bike"."""
-        spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z](?:[a-z]|[A-Z]))"
-                        r"|(?<=[A-Z][a-z])(?=[A-Z])", " ", self.name)  # fmt: skip
-        return " ".join(spaced.replace("_", " ").lower().split())
+        name = unicodedata.normalize("NFC", self.name).strip()
+        if " " not in name:  # With spaces, capitals and hyphens are spelling: "iPhone", "push-ups".
+            name = _WORD_BREAK.sub(" ", name)
+        return " ".join(name.replace("_", " ").lower().split())
 
 
 @dataclass(frozen=True, slots=True)

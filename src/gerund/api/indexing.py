@@ -4,6 +4,7 @@ import logging
 import os
 from pathlib import Path
 
+from gerund.api.searching import Searcher
 from gerund.api.workspace import Sources, Workspace, as_list
 from gerund.encoders.loading import EncoderChoice
 from gerund.errors import GerundError
@@ -18,6 +19,8 @@ def index(
     paths: Sources,
     *,
     vectors: str | os.PathLike[str] | None = None,
+    cluster: str | None = None,
+    shards: str | None = None,
     encoder: EncoderChoice = None,
     fast: bool = False,
     progress: Progress = silent,
@@ -25,19 +28,33 @@ def index(
     """Encode the photos and videos that the library does not hold yet.
 
     `vectors` is a Parquet or `.npz` file of ready ones, which is checked against the encoder.
+    `cluster` is the address of a Ray cluster to encode on; `shards` keeps its workers' output.
     """
+    if cluster and vectors is not None:
+        raise GerundError("Give --vectors or --cluster, not both: ready vectors need no cluster.")
+    if shards and not cluster:
+        raise GerundError("--shards keeps a cluster's output. Add --cluster, or leave it out.")
     with Workspace(encoder, fast, progress) as workspace:
-        listed = as_list(paths)
-        if not all(isinstance(source, str) for source in listed):
-            raise GerundError(
-                "The library holds files only. Save the pictures, and give their paths."
-            )
-        total = workspace.count(listed)
-        if vectors is not None:
-            _take_in(workspace, listed, Path(vectors))
-        for _ in workspace.batches(listed, total):
-            pass
+        if cluster:
+            from gerund.api.clustering import index_on_cluster
+
+            index_on_cluster(workspace, paths, cluster, shards)
+        else:
+            _index_here(workspace, as_list(paths), vectors)
+        Searcher(workspace).refresh()
         return workspace.summary
+
+
+def _index_here(
+    workspace: Workspace, paths: list[str], vectors: str | os.PathLike[str] | None
+) -> None:
+    if not all(isinstance(path, str) for path in paths):
+        raise GerundError("The library holds files only. Save the pictures, and give their paths.")
+    total = workspace.count(paths)
+    if vectors is not None:
+        _take_in(workspace, paths, Path(vectors))
+    for _ in workspace.batches(paths, total):
+        pass
 
 
 def _take_in(workspace: Workspace, paths: list[str], file: Path) -> None:

@@ -2,9 +2,8 @@
 
 import os
 import stat
-import threading
 from collections.abc import Iterable, Iterator
-from concurrent.futures import Future
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import chain, groupby
 from pathlib import Path
@@ -13,7 +12,7 @@ from typing import IO
 import numpy as np
 from PIL import Image
 
-from gerund.encoders.base import Encoder, Pixels
+from gerund.encoders.base import Encoder
 from gerund.errors import UnreadableFile
 from gerund.library.store import FileRecord, Library, Stamp, pack, unpack
 from gerund.media.files import content_digest
@@ -39,6 +38,9 @@ class Entry:
     packed: bytes | None = field(default=None, repr=False)
     picture: Image.Image | None = field(default=None, repr=False)
     """The picture itself, where it came from memory and has no path."""
+    stamp: Stamp | None = field(default=None, repr=False)
+    record: FileRecord | None = field(default=None, repr=False)
+    """Set if this run hashed the file."""
 
     @property
     def vector(self) -> Matrix:
@@ -56,7 +58,7 @@ def describe_file(path: str, kind: str, file: IO[bytes]) -> FileRecord:
     """Hash an open local file, and find its real kind and its date."""
     from gerund.media.photos import is_photo, photo_taken
 
-    status = os.fstat(file.fileno())
+    status = os.stat(path)
     digest = content_digest(file)
     file.seek(0)
     if is_photo(file):
@@ -79,15 +81,19 @@ def _is_still(file: IO[bytes]) -> bool:
 
 
 class Indexer:
+    """Hashing and encoding run ahead in threads. The caller's thread orders them and stores."""
+
     def __init__(self, library: Library, encoder: Encoder, progress: Progress = silent) -> None:
         self.library, self.encoder, self.progress = library, encoder, progress
         self._encoder_id = library.encoder_id(encoder)
-        self._lock = threading.Lock()
-        self._under_way: dict[bytes, Future[Entry]] = {}
+        self._under_way: set[bytes] = set()
 
     def batches(self, files: Iterable[Found]) -> Iterator[list[Entry]]:
         """An entry for each file, in order, in groups as they are ready. All are stored by then."""
-        for group in map_in_order(self._encode, self._groups(files), self.encoder.workers):
+        workers = self.encoder.workers
+        hashed = map_in_order(_identify, self._groups(files), workers)
+        for group in map_in_order(self._encode, map(self._claim, hashed), workers):
+            self._store(group)
             for is_video, run in groupby(group, lambda entry: entry.kind == "video"):
                 if is_video:
                     yield from ([self._read_video(entry)] for entry in run)
@@ -98,7 +104,7 @@ class Indexer:
         return chain.from_iterable(self.batches(files))
 
     def _groups(self, files: Iterable[Found]) -> Iterator[list[Entry]]:
-        """Groups with at most an encoder's batch of unknown photos."""
+        """Groups with at most an encoder's batch of unknown files."""
         group, pending = [], 0
         for found in files:
             group.append(entry := self._recall(found))
@@ -111,99 +117,91 @@ class Indexer:
 
     def _recall(self, found: Found) -> Entry:
         entry = Entry(found.path, found.kind or "photo", error=found.error)
-        if entry.error:
-            return entry
-        try:
-            status = os.stat(found.path)
-        except OSError as error:
-            entry.error = error.strerror
-            return entry
-        if not stat.S_ISREG(status.st_mode):  # Opening a pipe would wait for ever.
-            entry.error = "not an ordinary file"
-        elif not status.st_size:
-            entry.error = "the file is empty"
-        elif known := self.library.recall(
-            self._encoder_id, os.path.abspath(found.path), Stamp.of(status)
-        ):
-            entry.digest, entry.kind, entry.packed = known
+        if not entry.error:
+            with _blaming(entry):
+                status = os.stat(found.path)
+                if not stat.S_ISREG(status.st_mode):  # Opening a pipe would wait for ever.
+                    raise UnreadableFile("not an ordinary file")
+                if not status.st_size:
+                    raise UnreadableFile("the file is empty")
+                entry.stamp = Stamp.of(status)
+                absolute = os.path.abspath(found.path)
+                if known := self.library.recall(self._encoder_id, absolute, entry.stamp):
+                    entry.digest, entry.kind, entry.packed = known
         return entry
 
-    def _encode(self, group: list[Entry]) -> list[Entry]:
-        """Runs in a worker thread: hash, decode, encode and store the group's unknown files."""
-        records: list[tuple[Entry, FileRecord]] = []
-        mine: list[Entry] = []
-        pixels: list[Pixels] = []
-        twins: list[tuple[Entry, Future[Entry]]] = []
-        try:
-            for entry in group:
+    def _claim(self, group: list[Entry]) -> tuple[list[Entry], list[Entry]]:
+        """The group, and those of its photos that are neither stored nor already on their way."""
+        new = []
+        for entry in group:
+            if entry.pending and entry.digest not in self._under_way:
+                entry.packed = self.library.photo_vector(self._encoder_id, entry.digest)
                 if entry.pending:
-                    self._read(entry, records, mine, pixels, twins)
-            if pixels:
-                fresh = [entry for entry in mine if not entry.error]
-                for entry, vector in zip(
-                    fresh, self.encoder.encode_pixels(np.stack(pixels)), strict=True
-                ):
-                    entry.packed, entry.encoded = pack(vector), True
-            if records:
-                self.library.keep(
-                    self._encoder_id,
-                    [record for entry, record in records if not entry.error],
-                    [(entry.digest, entry.packed) for entry in mine if entry.packed],
-                )
-        finally:
-            with self._lock:
-                for entry in mine:
-                    self._under_way.pop(entry.digest).set_result(entry)
-        for entry, twin in twins:
-            if (packed := twin.result().packed) is None:
-                self._encode([entry])  # The twin failed, perhaps for a reason of its own.
-            else:
-                entry.packed = packed
+                    self._under_way.add(entry.digest)
+                    new.append(entry)
+        return group, new
+
+    def _encode(self, claimed: tuple[list[Entry], list[Entry]]) -> list[Entry]:
+        group, new = claimed
+        decoded = []
+        for entry in new:
+            from gerund.media.photos import open_photo
+
+            with _blaming(entry):
+                image = open_photo(entry.path, self.encoder.size)
+                _require_unchanged(entry)
+                decoded.append((entry, self.encoder.prepare(image)))
+        if decoded:
+            vectors = self.encoder.encode_pixels(np.stack([pixels for _, pixels in decoded]))
+            for (entry, _), vector in zip(decoded, vectors, strict=True):
+                entry.packed, entry.encoded = pack(vector), True
         return group
 
-    def _read(
-        self,
-        entry: Entry,
-        records: list[tuple[Entry, FileRecord]],
-        mine: list[Entry],
-        pixels: list[Pixels],
-        twins: list[tuple[Entry, Future[Entry]]],
-    ) -> None:
-        from gerund.media.photos import open_photo
-
-        try:
-            with open(entry.path, "rb") as file:
-                record = describe_file(entry.path, entry.kind, file)
-                entry.digest, entry.kind = record.digest, record.kind
-                image = None
-                if entry.kind == "photo":
-                    with self._lock:
-                        if twin := self._under_way.get(entry.digest):
-                            twins.append((entry, twin))
-                        else:
-                            entry.packed = self.library.photo_vector(self._encoder_id, entry.digest)
-                            if entry.packed is None:
-                                self._under_way[entry.digest] = Future()
-                                mine.append(entry)
-                    if mine and mine[-1] is entry:
-                        image = open_photo(file, self.encoder.size)
-                if Stamp.of(os.fstat(file.fileno())) != record.stamp:
-                    raise UnreadableFile(CHANGED)
-            records.append((entry, record))
-            if image:
-                pixels.append(self.encoder.prepare(image))
-        except (OSError, UnreadableFile) as error:
-            entry.error = getattr(error, "strerror", None) or str(error)
+    def _store(self, group: list[Entry]) -> None:
+        fresh = {entry.digest: entry.packed for entry in group if entry.encoded and entry.packed}
+        for twin in (entry for entry in group if entry.pending):
+            twin.packed = fresh.get(twin.digest) or self.library.photo_vector(
+                self._encoder_id, twin.digest
+            )
+            if twin.pending:  # The first copy failed, perhaps for a reason of its own.
+                self._encode(([twin], [twin]))
+                fresh |= {twin.digest: twin.packed} if twin.packed else {}
+        if records := [entry.record for entry in group if entry.record and not entry.error]:
+            self.library.keep(self._encoder_id, records, fresh.items())
+        self._under_way.difference_update(entry.digest for entry in group)
 
     def _read_video(self, entry: Entry) -> Entry:
         from gerund.library.videos import index_video
 
-        if entry.error:
-            return entry
-        try:
-            entry.encoded = index_video(
-                self.library, self.encoder, Path(entry.path), entry.digest, self.progress
-            )
-        except UnreadableFile as error:
-            entry.error = str(error)
+        if not entry.error:
+            with _blaming(entry):
+                _require_unchanged(entry)
+                entry.encoded = index_video(
+                    self.library, self.encoder, Path(entry.path), entry.digest, self.progress
+                )
         return entry
+
+
+def _identify(group: list[Entry]) -> list[Entry]:
+    for entry in group:
+        if entry.pending:
+            with _blaming(entry), open(entry.path, "rb") as file:
+                entry.record = record = describe_file(entry.path, entry.kind, file)
+                entry.digest, entry.kind, entry.stamp = record.digest, record.kind, record.stamp
+                _require_unchanged(entry)
+    return group
+
+
+def _require_unchanged(entry: Entry) -> None:
+    """Else one content's vector would be stored under another's digest."""
+    if Stamp.of(os.stat(entry.path)) != entry.stamp:
+        raise UnreadableFile(CHANGED)
+
+
+@contextmanager
+def _blaming(entry: Entry) -> Iterator[None]:
+    """A fault of this one file becomes its entry's error."""
+    try:
+        yield
+    except (OSError, UnreadableFile) as error:
+        entry.error = getattr(error, "strerror", None) or str(error)

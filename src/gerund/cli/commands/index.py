@@ -18,6 +18,19 @@ def index(
             metavar="FILE", help="Ready vectors: Parquet, or an .npz of paths and vectors."
         ),
     ] = None,
+    cluster: Annotated[
+        str | None,
+        typer.Option(
+            metavar="ADDRESS",
+            help="Encode on a Ray cluster. PATH may then be a URL, such as s3://b/p.",
+        ),
+    ] = None,
+    shards: Annotated[
+        str | None,
+        typer.Option(
+            metavar="DIR", help="Keep the cluster's Parquet shards in this folder or URL."
+        ),
+    ] = None,
     encoder: EncoderOption = None,
     fast: FastOption = False,
 ) -> None:
@@ -30,6 +43,12 @@ def index(
     """
     with session() as progress:
         summary = gerund.index(
-            paths, vectors=vectors, encoder=encoder, fast=fast, progress=progress
+            paths,
+            vectors=vectors,
+            cluster=cluster,
+            shards=shards,
+            encoder=encoder,
+            fast=fast,
+            progress=progress,
         )
     finish(summary)
