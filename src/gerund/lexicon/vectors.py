@@ -42,6 +42,11 @@ class WordVectors:
                 mean[:] = self.matrix[known].mean(0)
         return means
 
+    def only(self, words: Collection[str]) -> "WordVectors":
+        kept = sorted(word for word in words if word in self)
+        rows = [self.rows[word] for word in kept]
+        return WordVectors({word: row for row, word in enumerate(kept)}, self.matrix[rows])
+
     def covers(self, phrases: Sequence[str]) -> NDArray[np.bool_]:
         """Which phrases have a vector for every word."""
         return np.array([all(word in self for word in phrase.split()) for phrase in phrases], bool)

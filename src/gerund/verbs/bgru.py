@@ -72,7 +72,7 @@ def pretrain(
         torch.optim.SparseAdam(encoder.embedding.parameters(), 1e-3),
     )
     batches = [b for _ in range(epochs) for b in torch.randperm(len(dictionary)).split(256)]
-    for done, batch in enumerate(batches):
+    for done, batch in enumerate(batches, 1):
         progress("Pretraining on the dictionary", done, len(batches))
         others = targets[torch.randint(len(targets), batch.shape)]
         predicted = to_word(encoder([definitions[row] for row in batch]))

@@ -1,8 +1,9 @@
-"""Kernel ridge regression over a verb's views, with a second stage that shares across attributes."""
+"""Kernel ridge regression over a verb's views, and a stage that shares across attributes."""
 
 from collections.abc import Iterable, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gerund.results import Matrix
 from gerund.verbs.dataset import Verbs
@@ -10,11 +11,13 @@ from gerund.verbs.linear import fit_logistic
 from gerund.verbs.schema import ATTRIBUTES, SPANS, Probabilities, one_hot
 from gerund.verbs.views import View
 
+Rows = NDArray[np.intp]
+
 RIDGE = 1.5
 _LEAST = 0.002
 
 
-def similarities(views: Iterable[View], known: Sequence[int]) -> Matrix:
+def similarities(views: Iterable[View], known: Rows) -> Matrix:
     """(verbs, known): a Gaussian kernel. Views are centred and scaled on the `known` rows alone."""
     parts = []
     for view in views:
@@ -42,7 +45,7 @@ def ridge_scores(kernel: Matrix, truth: Matrix, lemmas: Sequence[str]) -> tuple[
     return weights, left_out
 
 
-def predict_from_views(views: Iterable[View], known: Sequence[int], verbs: Verbs) -> Probabilities:
+def predict_from_views(views: Iterable[View], known: Rows, verbs: Verbs) -> Probabilities:
     """Predict every row of the views from the attributes of `verbs`, which are the `known` rows."""
     kernel = similarities(views, known)
     weights, left_out = ridge_scores(kernel[known], one_hot(verbs.codes), verbs.lemmas)

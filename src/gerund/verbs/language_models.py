@@ -44,6 +44,7 @@ def _encode(name: str, texts: Sequence[str], pool: Pool, progress: Progress) -> 
     cache = PhraseCache(f"{name}/1")
     known = cache.find(texts)
     if new := [text for text in dict.fromkeys(texts) if text not in known]:
+        total = len(known) + len(new)
         tokenizer, model = _load(name)
         ids = tokenizer(new, truncation=True, max_length=LONGEST).input_ids
         tokens = dict(zip(new, ids, strict=True))
@@ -51,8 +52,8 @@ def _encode(name: str, texts: Sequence[str], pool: Pool, progress: Progress) -> 
         for text in new:
             by_length[len(tokens[text])].append(text)
         for batch in (batch for same in by_length.values() for batch in batches(same, 96)):
-            progress(f"Reading verbs with {name.partition('/')[2]}", len(known), len(texts))
             known |= cache.keep(batch, unit(pool(model([tokens[text] for text in batch]))))
+            progress(f"Reading verbs with {name.partition('/')[2]}", len(known), total)
     return np.stack([known[text] for text in texts])
 
 

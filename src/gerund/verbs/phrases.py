@@ -23,6 +23,7 @@ FUNCTION_WORDS = frozenset(
     | {"i", "he", "she", "we", "they", "one", "this", "that", "who", "don", "doesn", "didn", "isn"}
 )  # fmt: skip
 _SUBJECTS = {"person", "people", "man", "men", "woman", "women", "boy", "girl", "child", "kid"}
+_NOUNS_IN_ING = {"evening", "wedding", "clothing", "icing"}
 _PAST_FIRST = {"fell", "felt", "found"}
 """Verbs in their own right that are far more often the past of another."""
 _SUFFIXES = (
@@ -44,6 +45,10 @@ class Reading:
     """The unknown word that ends in `verb`: "doomscrolling" for "scroll"."""
     negated: bool = False
 
+    @property
+    def template(self) -> str | None:
+        return f"{self.verb} {self.particle}" if self.particle else self.verb
+
 
 @dataclass(frozen=True, slots=True)
 class Vocabulary:
@@ -59,7 +64,8 @@ class Vocabulary:
         words = _split(phrase)
         head, verb, guessed = self._head(words)
         particle = self._particle(verb, words[head + 1 :]) if verb else None
-        rest = [word for place, word in enumerate(words) if place != head and word != particle]
+        rest = [word for place, word in enumerate(words) if place != head]
+        rest = [word for word in rest if word.removesuffix("s") != particle]
         others, unknown = self._content([word for word in rest if word not in _SUBJECTS])
         negated = not _NEGATIONS.isdisjoint(words[: max(head, 0)])
         return Reading(verb, particle, others, unknown, words[head] if guessed else None, negated)
@@ -101,9 +107,9 @@ class Vocabulary:
                 verb = self._ending(word)
             if verb is None:
                 continue
-            before = words[place - 1] if place else "to"
+            before = words[place - 1] if place else ""
             score = (
-                3 * (word.endswith("ing") and word != verb)
+                3 * (word.endswith("ing") and word != verb and word not in _NOUNS_IN_ING)
                 + (verb in self.mostly_verbs and (word == verb or word not in self.words))
                 + (before == "to" and word == verb)
                 - 4 * (before in _BEFORE_NOUNS)
@@ -126,8 +132,8 @@ class Vocabulary:
 
     def _particle(self, verb: str, after: list[str]) -> str | None:
         """It ends the phrase ("pick the box up"), or follows the verb and is no preposition."""
-        if after and after[-1] in PARTICLES:
-            return after[-1]
+        if after and (last := after[-1].removesuffix("s")) in PARTICLES:  # As in "push ups".
+            return last
         if after and after[0] in PARTICLES:
             adverb = after[0] in ("up", "down", "out", "off", "away", "back")
             dressing = f"{verb} {after[0]}" in ("put on", "try on", "turn on", "switch on")

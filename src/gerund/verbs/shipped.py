@@ -54,12 +54,14 @@ class ShippedModel:
             irregular=dict(zip(lines("forms"), lines("bases"), strict=True)),
         )
 
-    def logits(self, reading: Reading, definition: str = "") -> Matrix | None:
-        """None where no word of the phrase or its definition is known."""
+    def logits(self, reading: Reading, definition: str = "") -> Matrix:
+        """The training verbs' base rates, where no word of the phrase or definition is known."""
         phrase = self._phrase(reading)
         defined = self.definitions.mean(self.vocabulary.content_words(definition))
-        if phrase is None or defined is None:
-            return defined if phrase is None else phrase
+        if defined is None:
+            return self.base_rates if phrase is None else phrase
+        if phrase is None:
+            return defined
         return phrase + DEFINITION_SHARE * (defined - phrase)
 
     def _phrase(self, reading: Reading) -> Matrix | None:
@@ -67,7 +69,7 @@ class ShippedModel:
         if reading.verb is None:
             return objects
         row = self.verbs.rows[reading.verb]
-        verb = self.verbs.mean([f"{reading.verb} {reading.particle}"])
+        verb = self.verbs.mean([reading.template or ""])
         if verb is None:
             shift = self.particles.mean([reading.particle or ""])
             verb = STEP * self.verbs.steps[row] + (0 if shift is None else shift)
@@ -93,6 +95,5 @@ def predict_attributes(
     model = shipped_model()
     logits = np.empty((len(phrases), len(VALUES)), np.float32)
     for row, phrase in enumerate(phrases):
-        known = model.logits(read_phrase(phrase), definitions[row] if definitions else "")
-        logits[row] = model.base_rates if known is None else known
+        logits[row] = model.logits(read_phrase(phrase), definitions[row] if definitions else "")
     return from_logits(logits)

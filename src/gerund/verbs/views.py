@@ -26,7 +26,7 @@ class View:
     weight: float = 1.0
     """Its share of the squared distance between two verbs, chosen by cross-validation."""
     standardise: bool = False
-    """Give each feature the same variance. A language model's few huge ones would drown the rest."""
+    """Give each feature the same variance. A language model's few huge ones drown the rest."""
 
 
 def all_views(verbs: Verbs, encoder: Encoder, progress: Progress = silent) -> dict[str, View]:
