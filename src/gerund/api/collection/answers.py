@@ -44,7 +44,7 @@ class Answers:
         waiting = (0, len(catalogue.items) - len(predictions.answers))
         self._answers = np.pad(predictions.answers, waiting, constant_values=PENDING)
         self._certainty = np.pad(predictions.certainty, waiting, constant_values=1)
-        self._corrected = np.zeros(len(catalogue.items), np.bool_)
+        self.corrected = np.zeros(len(catalogue.items), np.bool_)
         self.timelines: dict[int, list[tuple[Segment, bool]]] = {}
         self.lessons: dict[tuple[bytes, float | None], tuple[Correction, Item]] = {}
         """The corrections in force, one for each photo's content and each stretch of video."""
@@ -59,13 +59,13 @@ class Answers:
     def _correct_photo(self, row: int) -> None:
         item = self.catalogue.items[row]
         if said := self._correct.answer(item.digest, self._name(self._answers[row])):
-            self._answers[row], self._corrected[row] = self._place(said.action), True
+            self._answers[row], self.corrected[row] = self._place(said.action), True
             self.lessons[item.digest, None] = said, item
 
     def _correct_video(self, row: int) -> None:
         item, predicted = self.catalogue.items[row], self.predictions.videos[row]
         result = self._correct(predicted, item.digest)
-        self._answers[row], self._corrected[row] = self._place(result.action), result.corrected
+        self._answers[row], self.corrected[row] = self._place(result.action), result.corrected
         self.timelines[row] = self._correct.stretches(predicted.segments or (), item.digest)
         for part, corrected in self.timelines[row]:
             self._place(part.action)
@@ -86,7 +86,7 @@ class Answers:
 
     def at(self, row: int, start: float | None = None, end: float | None = None) -> Answer:
         """A row's answer. With times, the one in the middle of that stretch."""
-        place, corrected = self._answers[row], bool(self._corrected[row])
+        place, corrected = self._answers[row], bool(self.corrected[row])
         name = self._name(place)
         if start is not None and end is not None:
             for part, own in self.timelines.get(row, ()):
@@ -130,7 +130,7 @@ class Answers:
     def least_certain(self, limit: int) -> tuple[int, list[Answer]]:
         """How many photos and stretches the user has not answered, and the least certain."""
         catalogue = self.catalogue
-        rows = np.flatnonzero(catalogue.shown & ~catalogue.video & ~self._corrected)
+        rows = np.flatnonzero(catalogue.shown & ~catalogue.video & ~self.corrected)
         rows = rows[self._answers[rows] != PENDING]
         rows = rows[np.unique(catalogue.keys[rows], return_index=True)[1]]  # one of each content
         first = rows[np.argsort(self._certainty[rows], kind="stable")[:limit]]

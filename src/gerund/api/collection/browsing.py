@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -22,8 +23,8 @@ from gerund.library.videos import stored_frames
 from gerund.progress import Progress, silent
 from gerund.recognizers.base import Scorer
 from gerund.recognizers.decisions import shown_scores
-from gerund.recognizers.motion import score_frames
 from gerund.results import Action, Matrix, Result, Scored
+from gerund.timelines.segments import Timeline, build_timeline
 
 CHOICES = 5
 
@@ -32,6 +33,7 @@ CHOICES = 5
 class Filters:
     action: str | None = None
     none: bool = False
+    corrected: bool = False
     attribute: str | None = None
     folder: str | None = None
     kind: str | None = None
@@ -80,6 +82,8 @@ def _allowed(answers: Answers, filters: Filters) -> Mask:
     allowed = catalogue.shown
     if filters.action or filters.none:
         allowed = np.bincount(answers.pile(filters.action or None), minlength=len(allowed)) > 0
+    if filters.corrected:
+        allowed = allowed & answers.corrected
     if filters.folder:
         allowed = allowed & catalogue.under(filters.folder)
     if filters.kind:
@@ -104,36 +108,37 @@ def _with_attribute(collection: Collection, answers: Answers, attribute: str) ->
 def best_actions(
     collection: Collection, answers: Answers, of: Sequence[Answer]
 ) -> list[list[Scored]]:
-    """The recognizer's best few for each photo, or stretch of one of the videos."""
-    recognition, workspace = answers.predictions.recognition, collection.workspace
-    videos: dict[bytes, tuple[Frames, Matrix]] = {}
+    """The recognizer's best few for each photo or stretch of video. Empty until it is tagged."""
+    predictions, workspace = answers.predictions, collection.workspace
+    recognition = predictions.recognition
+
+    @cache
+    def timeline(digest: bytes) -> Timeline | None:
+        frames = stored_frames(workspace.library, workspace.encoder, digest)
+        if not len(frames.starts):
+            return None
+        return build_timeline(
+            frames, recognition.scorer, recognition.actions, predictions.strictness
+        )
 
     def scores(answer: Answer) -> Matrix:
         if answer.item.kind == "photo":
             return shown_scores(recognition.scorer(_vector(collection, answer.item)[None]))[0]
-        if (digest := answer.item.digest) not in videos:
-            frames = stored_frames(workspace.library, workspace.encoder, digest)
-            if not len(frames.starts):
-                return np.zeros(len(recognition.actions))
-            shown = shown_scores(score_frames(recognition.scorer, frames))
-            videos[digest] = frames, shown
-        frames, shown = videos[digest]
-        seconds = seconds_within(frames, answer.start, answer.end)
-        return seconds @ shown / max(seconds.sum(), 1e-9)
+        if (runs := timeline(answer.item.digest)) is None:
+            return np.zeros(len(recognition.actions))
+        seconds = seconds_within(runs, answer.start, answer.end)
+        return seconds @ shown_scores(runs.scores) / max(seconds.sum(), 1e-9)
 
     def best(row: Matrix) -> list[Scored]:
         places = np.argsort(-row, kind="stable")[:CHOICES]
         return [Scored(recognition.actions[place].name, float(row[place])) for place in places]
 
-    return [
-        best(scores(answer)) if answer.tagged and answers.predictions.answers.size else []
-        for answer in of
-    ]
+    return [best(scores(x)) if x.tagged and len(predictions.answers) else [] for x in of]
 
 
-def seconds_within(frames: Frames, start: float | None, end: float | None) -> Matrix:
-    """How much of the time from `start` to `end` each frame stands for."""
-    overlap = np.minimum(frames.stops, end or np.inf) - np.maximum(frames.starts, start or 0)
+def seconds_within(parts: Frames | Timeline, start: float | None, end: float | None) -> Matrix:
+    """How much of the time from `start` to `end` each part of a video takes up."""
+    overlap = np.minimum(parts.stops, end or np.inf) - np.maximum(parts.starts, start or 0)
     return np.maximum(overlap, 0)
 
 

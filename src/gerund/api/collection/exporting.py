@@ -43,8 +43,9 @@ def export(collection: Collection, kind: str, folder: Path, beside: bool = False
             top = os.path.commonpath([os.path.realpath(os.path.dirname(x.path)) for x in items])
             return export_results(results(), kind, top)
         place = _new_folder(folder, f"{time.strftime('%Y-%m-%d %H.%M.%S')} {kind}")
+        name = "time budget" if chosen is find_kind("budget") else "answers"
         try:
-            out = place / f"gerund-{kind}{chosen.suffix}" if chosen.suffix else place
+            out = place / f"{name}{chosen.suffix}" if chosen.suffix else place
             return export_results(results(), kind, out)
         finally:
             if not any(place.iterdir()):

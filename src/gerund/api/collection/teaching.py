@@ -65,6 +65,14 @@ def correct(
     return stored
 
 
+def withdraw(collection: Collection, id: int) -> None:
+    """Undo a photo's corrections until none counts for this list. Those for other lists stay."""
+    catalogue = collection.catalogue
+    key = (catalogue.items[catalogue.row(id)].digest, None)
+    while lesson := collection.answers.lessons.get(key):
+        collection.corrections.undo(lesson[0].id)
+
+
 def retrain(collection: Collection) -> None:
     """Learn from the corrections that count for this list, and tag everything again."""
     from gerund.recognizers.examples import ExampleRecognizer

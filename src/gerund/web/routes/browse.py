@@ -46,6 +46,7 @@ def _filters(
     collection: Files,
     action: Annotated[str | None, Query(description="Only files with this action.")] = None,
     none: Annotated[bool, Query(description="Only files with none of the actions.")] = False,
+    corrected: Annotated[bool, Query(description="Only files that the user answered.")] = False,
     attribute: Annotated[
         str | None, Query(max_length=200, description="A verb attribute, such as motion=high.")
     ] = None,
@@ -55,7 +56,7 @@ def _filters(
     if folder and "\ufffd" in folder:  # it went through JSON without its undecodable bytes
         known = collection.catalogue.subfolders
         folder = next((path for path, _ in known if legible(path) == folder), folder)
-    return browsing.Filters(action, none, attribute, folder, kind)
+    return browsing.Filters(action, none, corrected, attribute, folder, kind)
 
 
 Filters = Annotated[browsing.Filters, Depends(_filters)]

@@ -51,6 +51,12 @@ def undo(collection: Files, id: Annotated[int, Path(ge=0, lt=2**63)]) -> None:
     collection.corrections.undo(id)
 
 
+@router.delete("/items/{id}/corrections", status_code=204)
+def withdraw(collection: Files, id: int) -> None:
+    """Give a photo the recognizer's answer again."""
+    teaching.withdraw(collection, id)
+
+
 @router.post("/recognizer", status_code=204)
 def retrain(collection: Files) -> None:
     """Learn from the corrections, and tag everything again."""

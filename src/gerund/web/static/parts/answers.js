@@ -8,7 +8,7 @@ import { NONE, percent } from "../format.js";
 export function colour(action) {
   if (action === null) return "var(--none)";
   const place = state.list.actions.findIndex(({ name }) => name === action);
-  return `oklch(${place % 2 ? 0.72 : 0.62} 0.14 ${(185 + place * 137.5) % 360})`;
+  return `oklch(${[0.62, 0.76, 0.54].at(place % 3)} 0.14 ${(185 + place * 137.5) % 360})`;
 }
 
 export const swatch = (action) => h("span.swatch", { "--colour": colour(action) });

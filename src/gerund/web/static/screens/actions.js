@@ -71,6 +71,13 @@ export async function show(page, { signal }) {
       corrected > 0 && h("label.tick", {}, carry, `It is the same action: keep my ${count(corrected, "correction")} under the new name`)));
   }
 
+  const pictures = new Map(); // kept from one drawing to the next, so that they do not flicker
+  function example(name, item) {
+    const key = JSON.stringify([name, item.id, item.start]);
+    if (!pictures.has(key)) pictures.set(key, picture(item, 320, { loading: "lazy" }));
+    return pictures.get(key);
+  }
+
   function draw() {
     const { actions, none, none_examples: noneExamples, built_in: builtIn } = list;
     const shown = builtIn ? actions.filter((one) => one.count).sort((one, other) => other.count - one.count).slice(0, 100) : actions;
@@ -78,7 +85,7 @@ export async function show(page, { signal }) {
     const row = ({ name, description, count: files, examples }, ...tools) =>
       h("li", {},
         h("div.naming", {}, actionLabel(name), description && h("span.muted.small", {}, description)),
-        h("span.examples", {}, examples.map((item) => picture(item, 320, { loading: "lazy" }))),
+        h("span.examples", {}, examples.map((item) => example(name, item))),
         h("a.tally", {
           href: `#/${query(name === null ? { none: "true" } : { action: name })}`, "data-key": `count ${name}`,
           "aria-label": `${count(files, "file")}: ${name ?? "none of these"}`, "--share": files / most, "--colour": colour(name),

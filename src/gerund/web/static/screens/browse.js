@@ -7,7 +7,7 @@ import { Grid } from "../parts/grid.js";
 
 const PAGE = 60;
 const MOST_HITS = 960;
-const FILTERS = ["action", "none", "attribute", "folder", "kind"];
+const FILTERS = ["action", "none", "corrected", "attribute", "folder", "kind"];
 let lastVisit = {};
 
 export async function show(page, { parameters, signal }) {
@@ -127,11 +127,8 @@ function filterMenus(asked, ask) {
   // An option's value is the JSON of the parameters that it sets, so any name is a safe value.
   const option = (label, sets) =>
     h("option", { value: JSON.stringify(sets), selected: Object.entries(sets).every(([name, value]) => asked[name] === value) }, label);
-  const menu = (unset) => {
-    const select = h("select", { onchange: () => ask({ ...unset, ...JSON.parse(select.value) }) });
-    return select;
-  };
-  const [action, attribute, folder, kind] = [{ action: "", none: "" }, { attribute: "" }, { folder: "" }, { kind: "" }].map(menu);
+  const menu = (unset) => h("select", { onchange: (event) => ask({ ...unset, ...JSON.parse(event.target.value) }) });
+  const [action, attribute, folder, kind] = [{ action: "", none: "", corrected: "" }, { attribute: "" }, { folder: "" }, { kind: "" }].map(menu);
   const offer = (select, ...options) =>
     (document.activeElement !== select || select.length < 2) && fill(select, h("option", { value: "{}" }, "Any"), options);
   offer(kind, option("Photos", { kind: "photo" }), option("Videos", { kind: "video" }));
@@ -143,7 +140,8 @@ function filterMenus(asked, ask) {
     if (builtIn) listed.sort((one, other) => other.count - one.count);
     offer(action,
       listed.map((one) => option(`${one.name} (${number(one.count)})`, { action: one.name })),
-      option(`${NONE} (${number(none)})`, { none: "true" }));
+      option(`${NONE} (${number(none)})`, { none: "true" }),
+      option("Answered by me", { corrected: "true" }));
     const { folders, attributes } = await get("filters");
     offer(attribute, attributes.map((one) => option(sentence(one.label), { attribute: one.value })));
     offer(folder, folders.map((one) => option(one.label, { folder: one.value })));

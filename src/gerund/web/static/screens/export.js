@@ -4,17 +4,17 @@ import { call, get, state } from "../api.js";
 import { fill, h, heading } from "../dom.js";
 import { count } from "../format.js";
 
-const TITLES = {
-  csv: "Spreadsheet (CSV)",
-  parquet: "Parquet table",
-  budget: "Time budget",
-  folders: "A folder per action, of links",
-  copies: "A folder per action, of copies",
-  xmp: "digiKam keywords (XMP)",
-  lightroom: "Lightroom keywords (XMP)",
-  vtt: "Subtitles (WebVTT)",
-  elan: "ELAN annotations",
-  fiftyone: "FiftyOne dataset",
+const KINDS = {
+  csv: ["Spreadsheet (CSV)", "A row for each photo and each stretch of video"],
+  parquet: ["Parquet table", "The same rows, for pandas, R or DuckDB"],
+  folders: ["Folders of links", "A folder for each action, which takes no space"],
+  copies: ["Folders of copies", "A folder for each action, to hand on"],
+  xmp: ["digiKam keywords", "XMP sidecars, which darktable reads too"],
+  lightroom: ["Lightroom keywords", "XMP sidecars, named as Adobe’s programs name them"],
+  vtt: ["Subtitles (WebVTT)", "Each video’s timeline, to show in any player"],
+  elan: ["ELAN annotations", "Each video’s timeline, as a tier to code further"],
+  budget: ["Time budget", "How long each action takes, and its share"],
+  fiftyone: ["FiftyOne dataset", "The files with their labels and scores"],
 };
 
 export async function show(page, { signal }) {
@@ -22,11 +22,11 @@ export async function show(page, { signal }) {
   fill(page,
     heading("Export", ["Your corrections win in every export. Each goes to a new place in ", h("code", {}, folder), ", so nothing is overwritten."]),
     state.status.jobs.length > 0 && h("p.note", {}, "Gerund is still at work. An export holds the files that are ready when you ask for it."),
-    h("ul.exports", {}, kinds.map(exportCard)));
+    h("ul.exports", {}, Object.keys(KINDS).map((key) => exportCard(kinds.find(({ name }) => name === key)))));
 }
 
-function exportCard({ name, about, sidecars, needs_video: needsVideo }) {
-  const title = TITLES[name] ?? name;
+function exportCard({ name, sidecars, needs_video: needsVideo }) {
+  const [title, about] = KINDS[name];
   const impossible = needsVideo && !state.status.videos;
   const outcome = h("div.outcome", { role: "status" });
   const button = h("button", { "aria-label": `Export: ${title}`, disabled: impossible, onclick }, "Export");

@@ -1,6 +1,6 @@
 // A photo's page: its scores, its attributes, and why it got its answer.
 
-import { get, watch } from "../api.js";
+import { get, send, watch } from "../api.js";
 import { fill, h, refill, shortcuts } from "../dom.js";
 import { NONE, percent, sentence } from "../format.js";
 import { choiceKeys, choices, correct, yours } from "../parts/answers.js";
@@ -27,7 +27,8 @@ export function show(body, first, { signal }) {
 
   function drawAnswer() {
     refill(answer,
-      h("div.row.spread", {}, h("h2", {}, "What is happening?"), item.corrected && h("span.row.small", { "aria-hidden": "true" }, yours(), "Your answer")),
+      h("div.row.spread", {}, h("h2", {}, "What is happening?"), item.corrected && h("span.row.small", {}, yours(),
+        h("button.link", { onclick: () => send("DELETE", `items/${item.id}/corrections`) }, "Remove my answer"))),
       item.actions.length ? choices(item, choose) : h("p.muted", {}, "This photo is waiting to be tagged."),
       h("a.button", { href: `#/?like=${item.id}`, "data-key": "like" }, "Find more like this"));
   }
@@ -106,7 +107,9 @@ function differences(why) {
 /** Draw a grid of numbers at the photo's own size, so that CSS lays the two out alike. */
 function paint(canvas, image, rows, name) {
   const cells = new OffscreenCanvas(rows.length, rows.length);
-  const peak = Math.max(...rows.flat().map(Math.abs));
+  // A few patches take most of a transformer's attention, so its scale ends below them.
+  const sizes = rows.flat().map(Math.abs).sort((one, other) => other - one);
+  const peak = sizes[name === "attention" ? Math.floor(sizes.length / 20) : 0];
   const colour = name === "attention"
     ? (weight) => [0, 0, 0, 230 * (1 - Math.sqrt(weight / peak))]
     : (effect) => [...(effect > 0 ? [255, 128, 0] : [0, 114, 255]), (180 * Math.abs(effect)) / Math.max(peak, 1)];

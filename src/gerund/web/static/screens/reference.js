@@ -21,8 +21,7 @@ export async function show(page, { signal }) {
   }
   const route = (path, method, { description, parameters = [], requestBody, responses }) =>
     h("li", {}, h("details", {},
-      h("summary", {}, h("span.method", {}, method.toUpperCase()), h("code", {}, path), h("span.muted", {}, description.split("\n")[0])),
-      h("p", {}, description),
+      h("summary", {}, h("span.method", {}, method.toUpperCase()), h("code", {}, path), h("span.muted", {}, description.replaceAll("`", ""))),
       table("Parameters", parameters.map(({ name, schema }) => [name, schema])),
       fields("Request", requestBody),
       fields("Response", responses[200])));
