@@ -1,32 +1,62 @@
-"""Run a Ray cluster of two nodes on loopback until standard input closes. Prints its address."""
+"""A Ray cluster of two nodes that talks to nothing beyond loopback."""
 
 import os
+import secrets
+import subprocess
 import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from unittest.mock import patch
 
-# Ray reads these at import. The second keeps it from looking for this machine's public address.
-os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
-os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
-
-from ray._private.node import Node
-from ray.cluster_utils import Cluster
+# The second keeps Ray from looking for this machine's public address.
+PRIVATE = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
 
 
-def main(folder: str) -> None:
+@contextmanager
+def running() -> Iterator[tuple[str, int]]:
+    """The cluster's address, and the id of the process above all of its own.
+
+    It has a token of its own, which this process and its children hold for the time being.
+    """
+    with tempfile.TemporaryDirectory() as folder:  # a short path, as it holds sockets
+        (sessions := Path(folder, "ray")).mkdir()
+        own = {
+            "RAY_TMPDIR": folder,
+            "RAY_AUTH_MODE": "token",
+            "RAY_AUTH_TOKEN": secrets.token_hex(),
+        }
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+        command = [sys.executable, __file__, sessions]
+        with (
+            patch.dict(os.environ, own),
+            subprocess.Popen(command, env=os.environ | PRIVATE, **pipes) as process,
+        ):
+            address = process.stdout.readline().strip()
+            assert address.startswith("127.0.0.1:")
+            yield address, process.pid
+
+
+def serve(folder: str) -> None:
+    """Print the address, and run until standard input closes."""
+    from ray._private.node import Node
+    from ray.cluster_utils import Cluster
+
+    assert PRIVATE.items() <= os.environ.items()
+    node = {"num_cpus": 1, "node_ip_address": "127.0.0.1", "temp_dir": folder}
+    cluster = Cluster()
     # Even with the dashboard and usage reporting off, a head node's API server asks the clouds'
     # metadata services where it runs, and reports that reporting is off. Nothing here needs it.
-    assert hasattr(Node, "start_api_server")
-    Node.start_api_server = lambda *_, **__: None
-
-    node = {"num_cpus": 1, "node_ip_address": "127.0.0.1", "temp_dir": folder}
-    cluster = Cluster(enable_token_auth=False)
-    try:
-        cluster.add_node(**node, include_dashboard=False, no_monitor=True)
-        cluster.add_node(**node)
-        print(cluster.address, flush=True)
-        sys.stdin.read()
-    finally:
-        cluster.shutdown()
+    with patch.object(Node, "start_api_server"):
+        try:
+            cluster.add_node(**node, include_dashboard=False, no_monitor=True)
+            cluster.add_node(**node)
+            print(cluster.address, flush=True)
+            sys.stdin.read()
+        finally:
+            cluster.shutdown()
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    serve(sys.argv[1])

@@ -1,11 +1,7 @@
 """A real Ray cluster of two nodes on loopback, against a local run."""
 
-import os
 import shutil
 import socket
-import subprocess
-import sys
-import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -15,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import psutil
 import pytest
+from cluster.loopback import running
 from conftest import EXAMPLES, need
 from PIL import Image
 
@@ -25,17 +22,10 @@ from gerund.library.store import Library, unpack
 need(find_spec("ray"), "needs the 'cluster' extra")
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def cluster():
-    """The cluster's address, and the process above all of its own."""
-    with tempfile.TemporaryDirectory() as folder:  # short, as it holds sockets
-        Path(folder, "ray").mkdir()
-        script = [sys.executable, Path(__file__).with_name("loopback.py"), Path(folder, "ray")]
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-        with subprocess.Popen(script, env=os.environ | {"RAY_TMPDIR": folder}, **pipes) as process:
-            address = process.stdout.readline().strip()
-            assert address.startswith("127.0.0.1:")
-            yield address, psutil.Process(process.pid)
+    with running() as (address, top):
+        yield address, psutil.Process(top)
 
 
 @pytest.fixture

@@ -106,7 +106,7 @@ def _connected(address: str) -> Iterator[Any]:
                 logging.getLogger("ray.data").setLevel(logging.ERROR)
         except (ConnectionError, RuntimeError, ValueError) as error:
             raise GerundError(
-                f"Cannot join the Ray cluster at {address}: {str(error).strip()} "
+                f"Cannot join the Ray cluster at {address}: {str(error).strip()}\n"
                 "Run Gerund on one of the cluster's machines, with the same Python and Ray."
             ) from error
         try:
