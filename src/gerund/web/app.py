@@ -38,6 +38,8 @@ def make_app(context: Context, token: str | None = None) -> FastAPI:
         "whose detail names the cause and the way out.",
         docs_url=None,  # FastAPI's own pages load their scripts from a CDN
         redoc_url=None,
+        # Else an environment variable meant for other programs could send queries to a collector.
+        telemetry={"auto_configure": False, "tracing": False, "metrics": False, "logs": False},
         responses={"4XX": {"model": Failure, "description": "The request cannot be met."}},
     )
     app.state.context = context

@@ -1,0 +1,30 @@
+import pytest
+from PIL import Image
+from web.serving import in_process, write_video
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """Two photos of each colour that the fake encoder knows, and a red-then-blue video."""
+    folder = tmp_path / "study"
+    for place, subfolder in enumerate(["day", "day two/night"]):
+        (folder / subfolder).mkdir(parents=True)
+        for channel, name in enumerate(["red", "green", "blue"]):
+            colour = tuple(250 if one == channel else 30 * place for one in range(3))
+            Image.new("RGB", (64, 48), colour).save(folder / subfolder / f"{name}{place}.png")
+    write_video(folder / "clip.mp4", [Image.new("RGB", (8, 8), name) for name in ("red", "blue")])
+    return folder
+
+
+@pytest.fixture
+def start(fake_encoder, tmp_path):
+    def start(paths, actions=None, encoder=fake_encoder, **options):
+        return in_process(paths, encoder, tmp_path / "exports", actions, **options)
+
+    return start
+
+
+@pytest.fixture
+def client(start, folder):
+    with start(folder, "red, green, blue") as client:
+        yield client

@@ -1,0 +1,151 @@
+"""Listing, searching and following the files, through the JSON API."""
+
+import io
+import os
+import shutil
+import sys
+import threading
+
+import pytest
+from conftest import FakeEncoder
+from PIL import Image
+from web.serving import by_name, correct, set_list, settled, wait_for
+
+import gerund
+
+
+@pytest.mark.parametrize("strictness", [0, 0.5, 0.99])
+def test_the_answers_are_those_of_tag(client, folder, fake_encoder, strictness):
+    Image.new("RGB", (9, 9), (200, 190, 0)).save(folder / "doubtful.png")
+    client.post("/api/scan")
+    client.put("/api/actions/strictness", json={"strictness": strictness})
+    set_list(client, "red", "green")
+    tagged = gerund.tag(folder, "red, green", strictness=strictness, encoder=fake_encoder)
+    shown = {item["path"]: item["action"] for item in by_name(client).values()}
+    assert shown == {result.path: result.action for result in tagged}
+
+
+def test_search_gives_what_the_library_call_gives(client, folder, fake_encoder):
+    found = client.get("/api/search", params={"q": "blue", "top": 3}).json()
+    expected = gerund.search("blue", folder, top=3, encoder=fake_encoder)
+    assert len(found) == 3
+    for hit, result in zip(found, expected, strict=True):
+        assert hit.items() >= result.to_dict().items()
+
+
+@pytest.mark.parametrize(
+    ("filters", "names"),
+    [
+        ({"action": "red"}, {"red0.png", "red1.png", "clip.mp4"}),
+        ({"action": "blue", "kind": "video"}, {"clip.mp4"}),
+        ({"folder": "day"}, {"red0.png", "green0.png", "blue0.png"}),
+        ({"folder": "day two", "action": "green"}, {"green1.png"}),
+        ({"action": "unlisted"}, set()),
+        ({"corrected": True}, set()),
+    ],
+)
+def test_filters_narrow_both_the_list_and_a_search(client, folder, filters, names):
+    filters = {key: str(folder / x) if key == "folder" else x for key, x in filters.items()}
+    found = client.get("/api/search", params={"q": "red", **filters}).json()
+    assert set(by_name(client, **filters)) == {hit["name"] for hit in found} == names
+
+
+def test_a_video_counts_for_each_action_in_its_timeline(client):
+    listed = client.get("/api/actions").json()["actions"]
+    assert {pile["name"]: pile["count"] for pile in listed} == {"red": 3, "green": 2, "blue": 3}
+    assert by_name(client, action="blue")["clip.mp4"]["start"] == pytest.approx(3, abs=0.6)
+
+
+def test_results_and_search_come_while_indexing_goes_on(start, folder):
+    class Held(FakeEncoder):
+        workers, may_go_on = 1, threading.Semaphore(2)
+
+        def encode_pixels(self, pixels):
+            self.may_go_on.acquire()
+            return super().encode_pixels(pixels)
+
+    with start(folder / "day", "red, green, blue", Held(), wait=False) as client:
+        try:
+            wait_for(lambda: len(by_name(client)) == 2)
+            assert len(client.get("/api/search", params={"q": "red"}).json()) == 2
+            assert 3 in [job["total"] for job in client.get("/api/status").json()["jobs"]]
+        finally:
+            Held.may_go_on.release()
+        assert settled(client)["photos"] == 3
+
+
+def test_a_rescan_follows_new_changed_broken_and_removed_files(client, folder):
+    old = by_name(client)["red0.png"]
+    Image.new("RGB", (9, 9), "lime").save(folder / "day" / "red0.png")
+    assert client.get(f"/api/items/{old['id']}/picture").status_code == 404
+    (folder / "day" / "blue0.png").rename(folder / "day" / "moved.png")
+    (folder / "day" / "green0.png").write_bytes(b"broken")
+    client.post("/api/scan")
+    settled(client)
+    shown = by_name(client, folder=str(folder / "day"))
+    assert {name: x["action"] for name, x in shown.items()} == {
+        "red0.png": "green",
+        "moved.png": "blue",
+    }
+    [problem] = client.get("/api/unreadable").json()
+    assert problem["path"].endswith("green0.png")
+
+
+def test_files_that_the_library_forgot_are_indexed_again(client, folder, gerund_cli):
+    gerund_cli("library", "forget", folder)
+    client.post("/api/scan")
+    settled(client)
+    assert len(client.get("/api/search", params={"q": "red", "kind": "photo"}).json()) == 6
+
+
+def test_with_no_path_the_whole_library_is_shown(start, folder, fake_encoder):
+    gerund.index(folder / "day", encoder=fake_encoder)
+    with start((), "red, blue") as client:
+        assert len(by_name(client)) == 3
+
+
+def test_an_empty_folder_is_served_and_has_nothing_to_export(start, tmp_path):
+    with start(tmp_path, "red") as client:
+        assert client.get("/api/search", params={"q": "red"}).json() == []
+        assert client.get("/api/review").json() == {"total": 0, "items": []}
+        assert client.get("/api/filters").json()["folders"] == []
+        assert "no photos" in client.post("/api/exports", json={"kind": "csv"}).json()["detail"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_a_name_that_is_not_utf8_can_be_shown_and_filtered(start, folder):
+    shutil.move(folder / "day", folder / os.fsdecode(b"caf\xe9"))
+    with start(folder, "red, blue") as client:
+        choice = client.get("/api/filters").json()["folders"][0]
+        assert choice["label"] == "caf\ufffd"
+        assert len(by_name(client, folder=choice["value"])) == 3
+
+
+def test_a_video_gives_frames_and_ranges(client, folder):
+    address = f"/api/items/{by_name(client)['clip.mp4']['id']}"
+    frame = Image.open(io.BytesIO(client.get(f"{address}/picture", params={"at": 4}).content))
+    assert frame.getpixel((9, 9)) == pytest.approx((0, 0, 255), abs=12)
+    part = client.get(f"{address}/file", headers={"Range": "bytes=4-11"})
+    assert (part.status_code, part.content) == (206, (folder / "clip.mp4").read_bytes()[4:12])
+
+
+def test_exports_never_overwrite_and_copies_stay_out_of_the_collection(start, folder, tmp_path):
+    with start(tmp_path, "red, green, blue") as client:
+        done = [client.post("/api/exports", json={"kind": "copies"}).json() for _ in range(2)]
+        assert done[0]["path"] != done[1]["path"]
+        client.post("/api/scan")
+        assert settled(client)["photos"] == 6
+
+
+def test_keywords_can_go_beside_the_photos(client, folder):
+    correct(client, "red0.png", "green")
+    client.post("/api/exports", json={"kind": "xmp", "beside": True}).raise_for_status()
+    assert ">green<" in (folder / "day" / "red0.png.xmp").read_text()
+    assert client.post("/api/exports", json={"kind": "copies", "beside": True}).status_code == 400
+
+
+def test_the_page_offers_every_kind_of_export(client):
+    script = client.get("/static/screens/export.js").text
+    for kind in client.get("/api/exports").json()["kinds"]:
+        assert f"  {kind['name']}: [" in script
+        assert client.post("/api/exports", json={"kind": kind["name"]}).json()["items"]

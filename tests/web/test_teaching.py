@@ -1,0 +1,182 @@
+"""The action list, corrections and retraining, through the JSON API."""
+
+import csv
+import json
+import shutil
+
+import pytest
+from conftest import FakeEncoder
+from PIL import Image
+from web.serving import by_name, correct, set_list, settled
+
+import gerund
+
+
+def names(client):
+    return [pile["name"] for pile in client.get("/api/actions").json()["actions"]]
+
+
+def test_a_correction_wins_in_the_app_in_tag_and_in_exports(client, folder, fake_encoder):
+    correct(client, "red0.png", "green")
+    correct(client, "clip.mp4", "green", start=1, end=2)
+    assert by_name(client, action="green").keys() >= {"red0.png", "clip.mp4"}
+    assert client.get("/api/search", params={"q": "red", "folder": folder / "day"}).json()[0][
+        "corrected"
+    ]
+    paths = [folder / "day" / "red0.png", folder / "clip.mp4"]
+    photo, video = gerund.tag(paths, "red, green, blue", encoder=fake_encoder)
+    assert (photo.action, photo.corrected) == ("green", True)
+    assert [part.action for part in video.segments] == ["red", "green", "red", "blue"]
+    address = client.post("/api/exports", json={"kind": "csv"}).json()["download"]
+    rows = csv.DictReader(client.get(address).content.decode("utf-8-sig").splitlines())
+    assert {row["path"]: row["action"] for row in rows}[photo.path] == "green"
+
+
+def test_corrections_and_the_list_survive_a_move_a_new_index_and_a_new_encoder(
+    start, folder, home, tmp_path
+):
+    with start(folder, "red, green, blue") as client:
+        correct(client, "red0.png", "blue")
+        client.post("/api/recognizer").raise_for_status()
+    shutil.move(folder / "day" / "red0.png", folder / "renamed.png")
+    with start(folder, encoder=FakeEncoder("other")) as client:
+        assert by_name(client)["renamed.png"]["action"] == "blue"
+        assert settled(client)["learned"] is None
+    moved = shutil.move(folder, tmp_path / "elsewhere")
+    for file in home.glob("library.sqlite*"):
+        file.unlink()
+    with start(moved) as client:
+        assert names(client) == ["red", "green", "blue"]
+        assert by_name(client, corrected=True)["renamed.png"]["action"] == "blue"
+
+
+def test_review_starts_with_the_least_certain_and_undo_puts_it_back(client, folder):
+    Image.new("RGB", (9, 9), (220, 220, 0)).save(folder / "doubtful.png")
+    client.post("/api/scan")
+    settled(client)
+    before = client.get("/api/review").json()
+    assert (before["total"], before["items"][0]["name"]) == (9, "doubtful.png")
+    stored = correct(client, "doubtful.png", None)
+    assert client.get("/api/review").json() == {"total": 8, "items": before["items"][1:]}
+    client.delete(f"/api/corrections/{stored}")
+    assert client.get("/api/review").json() == before
+
+
+def test_removing_an_answer_keeps_those_given_to_another_list(client):
+    correct(client, "red0.png", "green")
+    set_list(client, "indoors", "outdoors")
+    for action in ("indoors", "outdoors"):
+        correct(client, "red0.png", action)
+    client.delete(f"/api/items/{by_name(client)['red0.png']['id']}/corrections")
+    assert not by_name(client, corrected=True)
+    set_list(client, "red", "green")
+    assert by_name(client)["red0.png"]["action"] == "green"
+
+
+def test_renaming_an_action_carries_its_corrections(client):
+    correct(client, "red0.png", "green")
+    correct(client, "green0.png", None)
+    set_list(client, "red", "very green", "blue", renamed={"green": "very green"})
+    shown = {name: x["action"] for name, x in by_name(client, corrected=True).items()}
+    assert shown == {"red0.png": "very green", "green0.png": None}
+
+
+def test_retraining_teaches_the_files_that_were_not_corrected(start, folder, fake_encoder):
+    taught = {"red": "first", "green": "second", "blue": "third"}
+    for colour, rgb in FakeEncoder.COLOURS:
+        for shade in range(2, 6):
+            shaded = tuple(abs(value - 4 * shade) for value in rgb)
+            Image.new("RGB", (9, 9), shaded).save(folder / f"{colour}{shade}.png")
+    with start(folder, "first, second, third") as client:
+        assert "Review" in client.post("/api/recognizer").json()["detail"]
+        before = by_name(client)
+        for colour, action in taught.items():
+            for shade in range(1, 6):
+                correct(client, f"{colour}{shade}.png", action)
+        client.post("/api/recognizer").raise_for_status()
+    with start(folder) as client:
+        assert settled(client)["learned"]["examples"] == 15
+        assert {x: by_name(client)[f"{x}0.png"]["action"] for x in taught} == taught
+        (saved := folder.parent / "saved").write_bytes(client.get("/api/recognizer").content)
+        [result] = gerund.tag(folder / "day" / "red0.png", recognizer=saved, encoder=fake_encoder)
+        assert result.action == "first"
+        client.delete("/api/recognizer")
+        settled(client)
+        assert by_name(client)["red0.png"] == before["red0.png"]
+
+
+@pytest.mark.parametrize(
+    ("name", "fields", "cause"),
+    [
+        ("red0.png", {"action": "unlisted"}, "not in the action list"),
+        ("red0.png", {"action": "red", "start": 1}, "takes no times"),
+        ("clip.mp4", {"action": "red", "start": 50, "end": 60}, "between 0 and 6.0"),
+        ("clip.mp4", {"action": "red", "start": "nan"}, "finite"),
+        ("red0.png", {}, "action: Field required"),
+    ],
+)
+def test_a_wrong_correction_is_refused_with_its_cause(client, name, fields, cause):
+    reply = client.post("/api/corrections", json={"item": by_name(client)[name]["id"], **fields})
+    assert reply.is_client_error and cause in reply.json()["detail"]
+    assert settled(client)["corrections"] == 0
+
+
+def test_a_wrong_list_is_refused_and_changes_nothing(client):
+    twice = client.put("/api/actions", json={"actions": [{"name": "a b"}, {"name": "a_b"}]})
+    assert "listed twice" in twice.json()["detail"]
+    sent = client.post("/api/actions/file", params={"name": "../my.txt"}, content=b"run\nrun\n")
+    assert sent.json()["detail"].startswith("../my.txt, line 2")
+    assert names(client) == ["red", "green", "blue"]
+
+
+def test_a_saved_list_opens_as_it_was(client):
+    listed = ["=1+1", 'say "hi", <b>', "../up"]
+    set_list(client, *listed)
+    saved = client.get("/api/actions/file").content
+    assert b"\n=" not in saved
+    set_list(client, "red")
+    client.post("/api/actions/file", params={"name": "a.csv"}, content=saved).raise_for_status()
+    assert names(client) == listed
+
+
+def test_repeating_the_command_keeps_edits_and_a_new_list_replaces_them(start, folder):
+    with start(folder, "red, green") as client:
+        set_list(client, "red", "green", "blue")
+    with start(folder, "red, green") as client:
+        assert names(client) == ["red", "green", "blue"]
+    with start(folder, "blue") as client:
+        assert names(client) == ["blue"]
+
+
+@pytest.mark.parametrize(("text", "cause"), [("{", "damaged"), ('{"version": 2}', "newer")])
+def test_an_unreadable_project_is_reported_and_left_alone(start, folder, home, text, cause):
+    with start(folder / "day", "red"):
+        [file] = home.glob("projects/*/project.json")
+    file.write_text(text)
+    with pytest.raises(gerund.GerundError, match=cause), start(folder / "day"):
+        pass
+    assert file.read_text() == text
+
+
+def node(name, *children, images=()):
+    images = [*images, *(image for child in children for image in child["images"])]
+    return {"name": name, "images": images, "children": list(children)}
+
+
+def test_a_tree_is_browsed_edited_kept_and_taken_as_the_list(start, folder, tmp_path):
+    red, green, blue = (node(x, images=[f"{x}0.png"]) for x in ("red", "green", "blue"))
+    text = json.dumps(node("all", node("warm", red), node("cold", green, blue)))
+    (file := tmp_path / "tree.json").write_text(text)
+    with start(folder, "red", tree=file) as client:
+        photos = client.get("/api/tree/nodes/0.1/items").json()["items"]
+        assert [item["name"] for item in photos] == ["green0.png", "blue0.png"]
+        client.patch("/api/tree/nodes/0.1.0", json={"name": "lime"})
+        pruned = client.delete("/api/tree/nodes/0.0.0").json()
+        assert (pruned["photos"], [x["name"] for x in pruned["children"]]) == (2, ["cold"])
+        assert client.delete("/api/tree/nodes/0.0").status_code == 400
+        assert client.delete("/api/tree/nodes/0.7").status_code == 404
+        assert client.post("/api/tree/undo").json()["photos"] == 3
+    with start(folder, "red", tree=file) as client:
+        client.post("/api/actions/concepts", json={"node": "0.1"})
+        assert names(client) == ["lime", "blue"]
+    assert file.read_text() == text
