@@ -66,9 +66,7 @@ def main():
         if float_precision() != "bf16":
             del rows["transformers, batched, bf16"]
         print(f"{hardware()}; {len(chosen)} photos\n")
-        print(
-            "| Way | Photos/s | Ratio | Steady photos/s | Top-1 | Peak MB |\n|---|---|---|---|---|---|"
-        )
+        print("| Way | Photos/s | Ratio | Steady photos/s | Top-1 | Peak MB |\n" + "|---" * 6 + "|")
         rates = {}
         for name, measure in rows.items():
             done = measure()

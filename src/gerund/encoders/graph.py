@@ -26,9 +26,14 @@ class Transformer:
     epsilon: float
     ranges: Mapping[str, Matrix] = field(default_factory=dict)
     """Activation ranges by layer. A layer that has one runs in int8."""
+    adjustments: Mapping[str, Matrix] = field(default_factory=dict)
+    """What to add to a tensor: itself, or its factors under `.up` and `.down`."""
 
     def __getitem__(self, name: str) -> Matrix:
-        return self.weights[f"{self.prefix}.{name}"]
+        tensor = self.weights[f"{self.prefix}.{name}"]
+        if (up := self.adjustments.get(f"{name}.up")) is not None:
+            return tensor + up.astype(np.float32) @ self.adjustments[f"{name}.down"]
+        return tensor + self.adjustments[name] if name in self.adjustments else tensor
 
     def norm(self, tokens: Node, name: str) -> Node:
         centred = ops.mvn(tokens, np.array([-1]), True, self.epsilon, "inside_sqrt")
@@ -43,32 +48,25 @@ class Transformer:
 
     def attend(
         self, tokens: Node, block: str, sizes: Node | None = None, last_only: bool = False
-    ) -> tuple[Node, Node]:
-        """The tokens after self-attention, and its keys. A merged token counts `sizes` times."""
+    ) -> tuple[Node, Node, Node]:
+        """The tokens after self-attention, its keys and its weights. A token counts `sizes` times."""
         normed = self.norm(tokens, f"{block}.layer_norm1")
         layer = f"{block}.self_attn"
         queries = last_token(normed) if last_only else normed
-        query, key, value = (
-            ops.transpose(
-                ops.reshape(
-                    self.linear(source, f"{layer}.{part}_proj", f"{layer}.q_proj"),
-                    np.array([0, 0, self.heads, -1]),
-                    True,
-                ),
-                np.array([0, 2, 1, 3]),
-            )
+        parts = [
+            self.linear(source, f"{layer}.{part}_proj", ranges_of=f"{layer}.q_proj")
             for part, source in zip("qkv", (queries, normed, normed), strict=True)
-        )
+        ]
+        swap = np.array([0, 2, 1, 3])
+        by_head = np.array([0, 0, self.heads, -1])
+        query, key, value = (ops.transpose(ops.reshape(x, by_head, True), swap) for x in parts)
         scale = np.float32(key.get_output_partial_shape(0)[3].get_length() ** -0.5)
         logits = ops.multiply(ops.matmul(query, key, False, True), scale)
-        if sizes is not None:
-            logits = ops.add(logits, ops.reshape(ops.log(sizes), np.array([1, 1, 1, -1]), False))
-        mixed = ops.matmul(ops.softmax(logits, 3), value, False, False)
-        joined = ops.reshape(
-            ops.transpose(mixed, np.array([0, 2, 1, 3])), np.array([0, 0, -1]), True
-        )
+        attention = ops.softmax(_counting(logits, sizes), 3)
+        mixed = ops.transpose(ops.matmul(attention, value, False, False), swap)
+        joined = ops.reshape(mixed, np.array([0, 0, -1]), True)
         skip = last_token(tokens) if last_only else tokens
-        return ops.add(self.linear(joined, f"{layer}.out_proj"), skip), key
+        return ops.add(self.linear(joined, f"{layer}.out_proj"), skip), parts[1], attention
 
     def feed_forward(self, tokens: Node, block: str, norm: str = "layer_norm2") -> Node:
         hidden = self.linear(self.norm(tokens, f"{block}.{norm}"), f"{block}.mlp.fc1")
@@ -78,6 +76,13 @@ class Transformer:
 def affine(tokens: Node, weight: Matrix, bias: Matrix) -> Node:
     mapped = ops.constant(np.ascontiguousarray(weight), shared_memory=True)
     return ops.add(ops.matmul(tokens, mapped, False, True), bias)
+
+
+def _counting(logits: Node, sizes: Node | None) -> Node:
+    """Attention logits in which a merged token counts as all the patches that it stands for."""
+    if sizes is None:
+        return logits
+    return ops.add(logits, ops.reshape(ops.log(sizes), np.array([1, -1]), False))
 
 
 def last_token(tokens: Node) -> Node:
@@ -92,7 +97,7 @@ def text_graph(tower: Transformer) -> Any:
     for number in range(tower.blocks):
         block = f"encoder.layers.{number}"
         # Only the last token is pooled, so the last block need not update the others.
-        tokens, _ = tower.attend(tokens, block, last_only=number == tower.blocks - 1)
+        tokens, _, _ = tower.attend(tokens, block, last_only=number == tower.blocks - 1)
         tokens = tower.feed_forward(tokens, block)
     return ov.Model([tower.linear(tower.norm(tokens, "final_layer_norm"), "head")], [embedded])
 
@@ -109,9 +114,9 @@ def vision_graph(
     tokens, sizes = _embed_patches(tower, pixels, size, mean, spread), None
     for number in range(tower.blocks):
         block = f"encoder.layers.{number}"
-        tokens, keys = tower.attend(tokens, block, sizes)
+        tokens, keys, attention = tower.attend(tokens, block, sizes)
         if number < len(merges) and merges[number]:
-            tokens, sizes = merge_tokens(tokens, keys, sizes, merges[number])
+            tokens, sizes = merge_tokens(tokens, keys, attention, sizes, merges[number])
         tokens = tower.feed_forward(tokens, block)
     pooled, attention = _pool(tower, tower.norm(tokens, "post_layernorm"), sizes)
     return ov.Model([tower.feed_forward(pooled, "head", "layernorm"), attention], [pixels])
@@ -142,9 +147,7 @@ def _pool(tower: Transformer, tokens: Node, sizes: Node | None) -> tuple[Node, N
     query = (to_query @ tower["head.probe"].ravel() + query_bias).reshape(tower.heads, -1)
     probes = np.einsum("hd,hdw->hw", query, to_key.reshape(tower.heads, -1, width))
     logits = ops.matmul(probes[None] * np.float32(query.shape[1] ** -0.5), tokens, False, True)
-    if sizes is not None:
-        logits = ops.add(logits, ops.reshape(ops.log(sizes), np.array([1, 1, -1]), False))
-    attention = ops.softmax(logits, 2)  # (1, heads, tokens)
+    attention = ops.softmax(_counting(logits, sizes), 2)  # (1, heads, tokens)
     mixed = ops.reshape(
         ops.matmul(attention, tokens, False, False), np.array([-1, 1, width]), False
     )

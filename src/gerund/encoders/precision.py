@@ -30,6 +30,7 @@ log = logging.getLogger("gerund")
 
 PRECISIONS = ("fp32", "bf16", "int8")
 RANGES = Path(__file__).parent / "data" / "int8-ranges.safetensors"
+ADJUSTMENTS = Path(__file__).parent / "data" / "merging-adjustments.safetensors"
 PROBE = Path(__file__).parent / "data" / "probe.jpg"
 LEAST_COSINE = 0.98
 LEAST_GAIN = 1.15
@@ -59,6 +60,8 @@ def _vision_graph(encoder: "SiglipEncoder", precision: str, blocks: int | None =
     tower = encoder.transformer("vision")
     ranges = load_file(RANGES) if precision == "int8" else {}
     tower = replace(tower, blocks=blocks or tower.blocks, ranges=ranges)
+    if encoder.fast and encoder.space == DEFAULT_SPACE and ADJUSTMENTS.exists():
+        tower = replace(tower, adjustments=load_file(ADJUSTMENTS))
     return vision_graph(tower, encoder.size, encoder.mean, encoder.spread, encoder.merges)
 
 

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from gerund.encoders.graph import Transformer
     from gerund.encoders.runtime import Tower
 
-MERGED_SHARE = (16 / 196,) * 11
+MERGED_SHARE = (15 / 196,) * 11
 """What share of a photo's patches `--fast` merges in each block. Part of the identity."""
 MOST_STREAMS = 16
 
