@@ -109,7 +109,7 @@ def harm_of_motion_prior(data, workspace):
         actions = tuple(Action(str(name)) for name in names)
         _, vectors = workspace.embed(label.path for label in labels)
         still = ZeroShotRecognizer(actions).scorer(actions, workspace.encoder)(vectors)
-        with patch.object(priors, "speed", lambda _, n=len(truth): np.ones(n)):
+        with patch.object(priors, "speed", return_value=np.ones(len(truth))):
             moving = priors.favour_motion(still, None, actions)
         before, after = (top_k_accuracy(x.probabilities, truth) for x in (still, moving))
         print(f"{name} training photos: {before:.1%} still, {after:.1%} with the prior at its most")

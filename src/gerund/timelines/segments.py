@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from gerund.library.frames import Frames
 from gerund.recognizers.base import Scorer, Scores
-from gerund.recognizers.decisions import STRICTNESS, Tree, decide
+from gerund.recognizers.decisions import STRICTNESS, Tree, decide, shown_scores
 from gerund.recognizers.motion import MotionScorer
 from gerund.results import Action, Matrix, Result, Scored, Segment
 from gerund.timelines.priors import favour_motion
@@ -75,8 +75,7 @@ def describe_video(
     weights = np.maximum(timeline.stops - timeline.starts, 1e-3) * (answered | ~answered.any())
     overall = _means(timeline.scores, weights, np.array([0]))
     if multi:  # an action is present if any one run shows it
-        own = timeline.scores.independent
-        own = timeline.scores.probabilities if own is None else own
+        own = shown_scores(timeline.scores, multi)
         overall = replace(overall, independent=own.max(axis=0, keepdims=True))
     (result,) = decide(overall, actions, top=top, strictness=strictness, multi=multi, tree=tree)
     return replace(result, segments=cover(segments, frames.end), warning=frames.warning)

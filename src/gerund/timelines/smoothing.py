@@ -7,7 +7,7 @@ from gerund.library.frames import Frames
 from gerund.results import Matrix
 
 SWITCH_COST = 0.5
-"""In nats × seconds: an action of one second needs odds of e to 1 to interrupt another."""
+"""In nats × seconds: an action of one second needs odds of 2.7 to 1 to interrupt another."""
 _FLOOR = 1e-3  # no frame is taken to rule an action out
 
 
