@@ -31,7 +31,7 @@ class Action:
     @property
     def words(self) -> str:
         """The name as lower-case words: `RidingABike` and `riding_a_bike` give "riding a bike"."""
-        name = unicodedata.normalize("NFC", self.name).strip()
+        name = unicodedata.normalize("NFKC", self.name).strip().removesuffix(".")
         if " " not in name:  # With spaces, capitals and hyphens are spelling: "iPhone", "push-ups".
             name = _WORD_BREAK.sub(" ", name)
         return " ".join(name.replace("_", " ").lower().split())

@@ -33,6 +33,7 @@ def saved(folder, content, name="file.csv"):
         ("doing push-ups", "doing push-ups"),
         ("  Reading   BOOKS ", "reading books"),
         ("读书", "读书"),
+        ("Ｒeading\xa0books.", "reading books"),
     ],
 )
 def test_names_read_as_words(name, words):
@@ -44,6 +45,7 @@ def test_names_read_as_words(name, words):
     [
         "Reading\nriding_a_bike\n",
         "\ufeffReading\r\n\r\n# outdoors\r\n riding_a_bike \r\n",
+        "```csv\naction\nReading\nriding_a_bike\n```\n",
         "action\nReading\nriding_a_bike",
         '"Reading",\n"riding_a_bike",\n',
         "My list;\n;\nID;Action \n1;Reading\n;\n2;riding_a_bike\n",
@@ -99,6 +101,12 @@ def test_labels_join_spellings_and_read_times(tmp_path):
     )
     expected = [Label(clip, "Sit down", 0.5, 62.5), Label(clip, "Sit down")]
     assert read_labels(saved(tmp_path, table)) == expected
+
+
+@pytest.mark.parametrize("end", ["1,203.25", "1.203,25", "1\xa0203,25", "0:20:03.25", "1203.25 s"])
+def test_times_in_any_clear_spelling_agree(tmp_path, end):
+    (label,) = read_labels(saved(tmp_path, f"path;action;start;end\na.mp4;sitting;0;{end}\n"))
+    assert label.end == 1203.25
 
 
 @pytest.mark.parametrize("times", ["3;2", "1,250;2000", "nan;3", "-1;3", "1;"])

@@ -55,7 +55,7 @@ def test_csv_keeps_full_scores_and_no_formulas(run):
 def test_the_table_uses_the_built_in_actions_by_default(run):
     done = run(".")
     (line,) = (line for line in done.stdout.splitlines() if "a.jpg" in line)
-    assert any(word in line.split("  ")[0] for word in ("photo", "film", "camera"))
+    assert any(word in line.partition("a.jpg")[0] for word in ("photo", "telescope", "binoculars"))
     assert "z.jpg: not a photo" in done.stderr
 
 

@@ -49,7 +49,7 @@ class Transformer:
     def attend(
         self, tokens: Node, block: str, sizes: Node | None = None, last_only: bool = False
     ) -> tuple[Node, Node, Node]:
-        """The tokens after self-attention, its keys and its weights. A token counts `sizes` times."""
+        """Tokens after self-attention, with its keys and weights. A token counts `sizes` times."""
         normed = self.norm(tokens, f"{block}.layer_norm1")
         layer = f"{block}.self_attn"
         queries = last_token(normed) if last_only else normed

@@ -43,7 +43,9 @@ def _read_file(path: Path) -> list[tuple[str, Action]]:
     text = read_text(path, MOST_BYTES)
     if header := find_header(text, ["action"], ["description"], {"action": ["actions"]}):
         rows = rows_under(header, text, path)
-        return [(row.where, Action(row["action"], row["description"])) for row in rows]
+        return [
+            (row.where, Action(row["action"], " ".join(row["description"].split()))) for row in rows
+        ]
     lines = [
         (f"{path}, line {number}", line.strip().strip(",;").strip())
         for number, line in enumerate(text.split("\n"), 1)

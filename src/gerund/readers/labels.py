@@ -18,6 +18,8 @@ _ALIASES = {
     "end": ["end time", "end seconds", "stop"],
 }
 _TIME = re.compile(r"(?:(?:(\d+):)?(\d+):)?(\d*[.,]?\d+(?:e[-+]?\d\d?)?|\d+\.)\s*s?", re.I)
+# A space groups digits, and so does one kind of mark before the other: "1,203.25", "1.203,25".
+_THOUSANDS = re.compile(r"(?<=\d)(?:\s(?=\d{3})|,(?=\d{3}\.)|\.(?=\d{3},))")
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,7 +88,7 @@ def _from_table(path: Path) -> list[Label]:
 
 def _seconds(row: Row, column: str) -> float:
     written = row[column]
-    time = _TIME.fullmatch(written[:40])
+    time = _TIME.fullmatch(_THOUSANDS.sub("", written[:40]))
     # "1,250" is a thousand seconds to some people, and one and a quarter to others.
     if not time or re.fullmatch(r"[1-9]\d{0,2},\d{3}", written):
         raise GerundError(

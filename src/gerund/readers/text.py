@@ -1,10 +1,12 @@
 """A user's text file, as a string."""
 
+import re
 from pathlib import Path
 
 from gerund.errors import GerundError
 
 MOST_BYTES = 1024**3
+_FENCE = re.compile(r"^```\w*$", re.M)  # Comes along when a list is copied from a chat or a README.
 
 
 def read_text(path: Path, most_bytes: int = MOST_BYTES) -> str:
@@ -21,4 +23,4 @@ def read_text(path: Path, most_bytes: int = MOST_BYTES) -> str:
         raise GerundError(
             f'{path} is not UTF-8 text. Save it as UTF-8 (in a spreadsheet, as "CSV UTF-8").'
         )
-    return text
+    return _FENCE.sub("", text)
