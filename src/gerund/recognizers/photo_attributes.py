@@ -1,6 +1,7 @@
 """The attributes of the action in a photo, read from the photo's vector without naming it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,10 +15,11 @@ from gerund.results import Embeddings, Matrix
 from gerund.verbs.schema import ATTRIBUTES, SPANS, VALUES, Probabilities, from_logits
 
 WEIGHTS = Path(__file__).parent / "data" / "photo_attributes.safetensors"
-VERSION = "1"
+VERSION = "2"
 """Changes whenever the weights do, for those who store what a reader says."""
 VISIBLE = ("motion", "social", "body", "aspect", "duration")
 """Transitivity and effect are facts about a verb's grammar, and not about one scene."""
+_MATCHED_SHARE = 0.4
 _CLEAR_DIFFERENCE = 0.2
 
 AttributeReader = Callable[[Embeddings], Probabilities]
@@ -26,9 +28,23 @@ AttributeReader = Callable[[Embeddings], Probabilities]
 def attribute_reader(encoder: Encoder, progress: Progress = silent) -> AttributeReader:
     """(photos, dim) to (photos, 40) probabilities. Each row depends on its own photo alone."""
     if encoder.space == DEFAULT_SPACE:
-        weights = load_file(WEIGHTS)
-        return lambda photos: from_logits(photos @ weights["projection"] + weights["offset"])
+        weights = {name: array.astype(np.float32) for name, array in load_file(WEIGHTS).items()}
+        return partial(read_attributes, weights)
     return _through_vocabulary(encoder, progress)
+
+
+def read_attributes(weights: Mapping[str, Matrix], photos: Embeddings) -> Probabilities:
+    """Mix two opinions, with the weights that training/photo_attributes.py makes.
+
+    A classifier is the better one on the verbs that it has photos of. On the rest it is too sure
+    of itself, and the attributes of the verbs whose prompts the photo matches are the better guide.
+    """
+    centred = photos - weights["mean"]
+    classified = from_logits(centred @ weights["projection"] + weights["offset"])
+    matches = centred @ weights["axes"] @ weights["prompts"].T  # (photos, verbs)
+    odds = np.exp(matches - matches.max(1, keepdims=True))
+    matched = odds @ weights["attributes"] / odds.sum(1, keepdims=True)
+    return classified + _MATCHED_SHARE * (matched - classified)
 
 
 def _through_vocabulary(encoder: Encoder, progress: Progress) -> AttributeReader:
