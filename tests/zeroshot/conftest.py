@@ -9,13 +9,13 @@ from PIL import Image
 from gerund.verbs.schema import ATTRIBUTES
 
 VERBS = ("run", "jump", "sit", "read", "swim", "hug", "eat", "cook", "dance", "sing", "row", "ski")
+PARTS = dict(zip(VERBS, ["train"] * 7 + ["val"] * 2 + ["test"] * 3, strict=True))
 
 
 class World:
     """A verb's photos show its word vector as colours, so what is learned must carry over."""
 
     verbs = VERBS
-    parts = dict(zip(VERBS, ["train"] * 7 + ["val"] * 2 + ["test"] * 3, strict=True))
 
     def __init__(self, folder):
         self.folder, self.random = folder, np.random.default_rng(0)
@@ -47,7 +47,7 @@ class World:
         splits = [["verb", "train", "val", "test"]]
         for verb in verbs:
             rows.append([verb, verb, *(self.random.integers(a.classes) for a in ATTRIBUTES)])
-            splits.append([verb, *(self.parts[verb] == part for part in splits[0][1:])])
+            splits.append([verb, *(PARTS[verb] == part for part in splits[0][1:])])
         for file, table in (("attributes.csv", rows), ("attributes_split.csv", splits)):
             (folder / file).write_text("".join(",".join(map(str, row)) + "\n" for row in table))
         return folder

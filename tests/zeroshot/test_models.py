@@ -71,7 +71,7 @@ def test_a_hub_is_measured_and_removed_by_the_reference_photos():
     truth, liking = np.arange(400) % 8, np.r_[5.0, np.zeros(7)]
     logits = 3 * np.eye(8)[truth] + random.normal(size=(400, 8)) + liking
     corrected = logits - popularity(random.normal(size=(300, 8)) + liking)
-    before, after = (hubness(each, models.balanced(truth)) for each in (logits, corrected))
+    before, after = (hubness(each, losses.balanced(truth)) for each in (logits, corrected))
     assert before["hub_share"] > 80 and before["skew"] > 2
     assert after["hub_share"] < 25
     assert (corrected.argmax(1) == truth).mean() > 0.8

@@ -24,6 +24,12 @@ _BINARY = [span.start for each, span in zip(ATTRIBUTES, SPANS, strict=True) if e
 _MARGIN = 0.1
 
 
+def balanced(labels: Labels) -> Matrix:
+    """Weights that sum to 1 and give every action the same share."""
+    weights = 1 / np.bincount(labels)[labels]
+    return (weights / weights.sum()).astype(np.float32)
+
+
 def cross_entropy(outputs: Matrix, table: Matrix, labels: Labels) -> tuple[Matrix, Matrix]:
     """Equation 4: a softmax over the seen actions of A·W·g(z)."""
     log_chances = log_softmax(outputs @ table.T, axis=1)

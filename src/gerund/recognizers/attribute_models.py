@@ -2,18 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Self
 
 import numpy as np
 from scipy.linalg import block_diag
-from scipy.optimize import minimize, minimize_scalar
-from scipy.special import log_softmax
+from scipy.optimize import minimize
 
 from gerund.progress import Progress, silent
 from gerund.recognizers import attribute_losses as losses
-from gerund.recognizers.attribute_losses import SIGNATURE, Labels, Loss
-from gerund.recognizers.hubness import popularity
+from gerund.recognizers.attribute_losses import SIGNATURE, Labels, Loss, balanced
+from gerund.recognizers.hubness import Trial, calibrate, least_surprise, popularity
 from gerund.results import Embeddings, Matrix
 
 _COMPONENTS = 384
@@ -104,12 +102,6 @@ class SeenPhotos:
         return replace(self, points=self.points[kept], labels=labels)
 
 
-def balanced(labels: Labels) -> Matrix:
-    """Weights that sum to 1 and give every action the same share."""
-    weights = 1 / np.bincount(labels)[labels]
-    return (weights / weights.sum()).astype(np.float32)
-
-
 def reference_rows(labels: Labels) -> Labels:
     """A fixed sample of photos that takes from each action in turn."""
     order = np.argsort(labels, kind="stable")
@@ -161,43 +153,8 @@ def tune(
             tried.append((scores, model.reference @ table[held].T, own.labels))
     progress("Choosing settings", len(folds), len(folds))
     # The penalty is chosen for the model as the paper has it, without the correction.
-    best = int(np.argmin([_cost(tried, _best_scale(tried, 0.0), 0.0) for tried in trials]))
+    best = int(np.argmin([least_surprise(tried) for tried in trials]))
     return Tuning(best, *calibrate(trials[best], correct_hubness))
-
-
-Trial = tuple[Matrix, Matrix, Labels]
-"""Scores for held-out actions: of their own photos and of the reference photos; and the truth."""
-
-
-def surprise(logits: Matrix, truth: Labels) -> float:
-    """The cross-entropy, with every action counting the same."""
-    return -float(balanced(truth) @ log_softmax(logits, axis=1)[np.arange(len(truth)), truth])
-
-
-def calibrate(trials: Sequence[Trial], correct_hubness: bool = True) -> tuple[float, float]:
-    """The scale and the hub weight that give held-out actions the least cross-entropy."""
-    if not correct_hubness:
-        return _best_scale(trials, 0.0), 0.0
-    scale = _best_scale(trials, 1.0)
-    return scale, float(minimize_scalar(partial(_cost, trials, scale), bounds=(0, 1.5)).x)
-
-
-def _best_scale(trials: Sequence[Trial], hub_weight: float) -> float:
-    spread = max(float(np.mean([scores.std(0).mean() for scores, _, _ in trials])), 1e-9)
-    best = minimize_scalar(
-        lambda sharpness: _cost(trials, sharpness / spread, hub_weight),
-        bounds=(0, 8),
-        options={"xatol": 0.005},
-    )
-    return float(best.x / spread)
-
-
-def _cost(trials: Sequence[Trial], scale: float, hub_weight: float) -> float:
-    total = 0.0
-    for scores, reference, truth in trials:
-        penalty = hub_weight * popularity(scale * reference) if hub_weight else 0.0
-        total += surprise(scale * scores - penalty, truth)
-    return total
 
 
 def _train_each(

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import ClassVar, Self
 
 import numpy as np
@@ -100,7 +101,7 @@ class AttributeRecognizer:
                 f"so their scores are not zero-shot: {some_names(seen)}."
             )
         _, row_of, counts = np.unique(table, axis=0, return_inverse=True, return_counts=True)
-        if tied := [actions[i] for i in np.flatnonzero(counts[row_of.ravel()] > 1)]:
+        if tied := list(compress(actions, counts[row_of.ravel()] > 1)):
             log.warning(
                 f"{len(tied)} actions have the same attributes or word vector as another, so "
                 f"the {self.method} method cannot tell them apart: {some_names(tied)}."

@@ -16,8 +16,8 @@ from gerund.encoders.base import Pixels
 from gerund.encoders.convnet_layers import best_device, for_inference, to_input
 from gerund.media.photos import open_photo
 from gerund.progress import Progress, silent
-from gerund.recognizers.attribute_losses import Labels, Loss
-from gerund.recognizers.attribute_models import AttributeModel, balanced, reference_rows
+from gerund.recognizers.attribute_losses import Labels, Loss, balanced
+from gerund.recognizers.attribute_models import AttributeModel, reference_rows
 from gerund.results import Embeddings, Matrix, unit
 from gerund.threads import batches, map_in_order
 

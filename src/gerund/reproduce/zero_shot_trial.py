@@ -16,21 +16,18 @@ from gerund.lexicon.vectors import WordVectors
 from gerund.metrics import hits
 from gerund.progress import Progress, silent
 from gerund.recognizers.action_tables import plain_prompt
-from gerund.recognizers.attribute_losses import Labels
+from gerund.recognizers.attribute_losses import Labels, balanced
 from gerund.recognizers.attribute_models import (
     METHODS,
     AttributeModel,
     SeenPhotos,
     Tuning,
     action_folds,
-    balanced,
-    calibrate,
     reference_rows,
-    surprise,
     train,
     tune,
 )
-from gerund.recognizers.hubness import hubness
+from gerund.recognizers.hubness import calibrate, hubness, surprise
 from gerund.reproduce.zero_shot_data import Split, VerbPhoto
 from gerund.results import Action, Embeddings, Matrix, unit
 from gerund.verbs.schema import signatures
@@ -143,7 +140,8 @@ class Trial:
 
     def _figures(self, model: AttributeModel, photos: Embeddings, table: Matrix) -> Figures:
         truth = _columns(self.split.test, self.split.unseen)[1]
-        weights, figures = balanced(truth), {}
+        weights = balanced(truth)
+        figures: Figures = {}
         for suffix, each in (("", model.uncorrected()), ("_corrected", model)):
             logits = each.logits(photos, table)
             found = hits(logits, truth, 5)
@@ -162,8 +160,8 @@ class Trial:
         trials = []
         for held in self._folds:
             own, scores = np.isin(labels, held), photos @ prompts[held].T
-            reference = scores[~own][reference_rows(labels[~own])]
-            trials.append((scores[own], reference, np.searchsorted(held, labels[own])))
+            others = scores[~own][reference_rows(labels[~own])]
+            trials.append((scores[own], others, np.searchsorted(held, labels[own])))
         scale, hub_weight = calibrate(trials) if trials else (100.0, 1.0)
         same = np.eye(photos.shape[1], dtype=np.float32)
         reference = photos[reference_rows(labels)]
