@@ -1,25 +1,20 @@
 """From scores to answers: an action, several actions, a broader action, or none."""
 
-from collections.abc import Iterator, Sequence
-from typing import Protocol
+from collections.abc import Sequence
 
 import numpy as np
 
 from gerund.errors import GerundError
+from gerund.readers.trees import Node
 from gerund.recognizers.base import Scores
 from gerund.results import Action, Matrix, Result, Scored
 
 STRICTNESS = 0.5
 CLEAR_LEAD = 2 / 3
 """An answer with less than this share of the listed actions' probability is too close to call."""
+MOST_PRIOR = 4.0
 
-
-class Tree(Protocol):
-    @property
-    def name(self) -> str: ...
-
-    @property
-    def children(self) -> Sequence["Tree"]: ...
+Tree = Node
 
 
 def decide(
@@ -65,7 +60,9 @@ def shown_scores(scores: Scores, multi: bool = False) -> Matrix:
         return scores.independent
     if scores.fits is None:
         return scores.probabilities
-    return scores.probabilities * scores.fits[:, None]
+    # `fits` weighs the photo alone. Beforehand, a longer list is likelier to hold its action.
+    listed = scores.fits * min(scores.probabilities.shape[1] ** 0.5, MOST_PRIOR)
+    return scores.probabilities * (listed / (listed + (1 - scores.fits)))[:, None]
 
 
 def answerable(fits: Matrix, best: Matrix | float, strictness: float = STRICTNESS) -> Matrix:
@@ -82,23 +79,22 @@ Family = tuple[str, list[int]]
 
 
 def _lineages(tree: Tree, actions: Sequence[Action]) -> dict[int, list[Family]]:
-    """Each listed action's ancestors, nearest first. The root covers everything, so says nothing."""
+    """Each listed action's ancestors, nearest first, without the root, which says nothing."""
     listed = {action.words: index for index, action in enumerate(actions)}
     lineages: dict[int, list[Family]] = {}
-    for node in _descendants(tree):
-        words = {Action(member.name).words for member in (*_descendants(node), node)}
-        members = [listed[name] for name in words if name in listed]
-        own = listed.get(Action(node.name).words)
-        family = (node.name if own is None else actions[own].name, members)
-        for member in members:
-            lineages.setdefault(member, []).append(family)
+
+    def members_of(node: Node) -> set[int]:
+        members = set[int]().union(*map(members_of, node.children))
+        if (own := listed.get(Action(node.name).words)) is not None:
+            members.add(own)
+        if node.children and node is not tree:
+            family = (node.name if own is None else actions[own].name, sorted(members))
+            for member in members:
+                lineages.setdefault(member, []).append(family)
+        return members
+
+    members_of(tree)
     return lineages
-
-
-def _descendants(node: Tree) -> Iterator[Tree]:
-    for child in node.children:
-        yield from _descendants(child)
-        yield child
 
 
 def _broadened(best: Scored, row: Matrix, lineage: list[Family]) -> Scored:

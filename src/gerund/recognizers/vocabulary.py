@@ -11,10 +11,10 @@ DATA = Path(__file__).parent / "data"
 @cache
 def vocabulary() -> tuple[Action, ...]:
     """The actions that `gerund tag` uses when it is given none."""
-    return tuple(Action(name) for name in listed("vocabulary.txt"))
+    return tuple(Action(entry.name) for entry in entries("vocabulary.txt"))
 
 
-def listed(filename: str) -> list[str]:
-    """The lines of a shipped list, without its headings."""
+def entries(filename: str) -> list[Action]:
+    """A shipped list of `name: description` lines."""
     lines = (DATA / filename).read_text("utf-8").splitlines()
-    return [line for line in lines if line and not line.startswith("#")]
+    return [Action(*line.split(": ", 1)) for line in lines if line and not line.startswith("#")]

@@ -1,15 +1,44 @@
 """The default recognizer: actions from their names alone."""
 
-from collections.abc import Sequence
+import logging
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Self
 
 import numpy as np
 
 from gerund.encoders.base import Encoder
+from gerund.encoders.pretrained import DEFAULT_SPACE
 from gerund.progress import Progress, silent
 from gerund.recognizers.base import Arrays, Scorer, Scores, Settings
-from gerund.results import Action, Embeddings
+from gerund.recognizers.calibration import SCALE, Calibration, Evidence, calibration, log_odds
+from gerund.recognizers.odds import sigmoid, softmax
+from gerund.recognizers.phrase_bank import blend, phrase_bank
+from gerund.recognizers.wording import DESCRIBED, TEMPLATES, encode_actions
+from gerund.results import Action, Embeddings, Matrix
+
+ANYTHING = ("a person", "some people", "a place", "a room", "an object", "an animal", "some text")
+"""Stands in for the phrase bank with other encoders."""
+
+
+@dataclass(frozen=True, slots=True)
+class Logits:
+    """`Scores` before they are probabilities, so that other evidence can be added."""
+
+    choice: Matrix
+    """(photos, actions): which of the listed actions, up to a constant for each photo."""
+    fit: Matrix
+    """(photos, actions): the log odds that a photo fits the list, were this action its best."""
+    presence: Matrix
+    """(photos, actions): the log odds of each action, whatever else the photo shows."""
+
+    def scores(self) -> Scores:
+        best = self.choice.argmax(axis=1, keepdims=True)
+        fit = np.take_along_axis(self.fit, best, axis=1)[:, 0]
+        return Scores(softmax(self.choice), sigmoid(fit), sigmoid(self.presence))
+
+
+Reader = Callable[[Embeddings], Logits]
 
 
 @dataclass(frozen=True)
@@ -20,16 +49,8 @@ class ZeroShotRecognizer:
     def scorer(
         self, actions: Sequence[Action], encoder: Encoder, progress: Progress = silent
     ) -> Scorer:
-        phrases = [f"a photo of a person {action.words}." for action in actions]
-        texts = encoder.encode_phrases(phrases, progress)
-
-        def score(photos: Embeddings) -> Scores:
-            cosines = photos @ texts.T
-            odds = np.exp(100 * (cosines - cosines.max(axis=1, keepdims=True)))
-            independent = 1 / (1 + np.exp(-100 * (cosines - 0.07)))
-            return Scores(odds / odds.sum(1, keepdims=True), independent.max(axis=1), independent)
-
-        return score
+        read = name_reader(actions, encoder, progress)
+        return lambda photos: read(photos).scores()
 
     def state(self) -> tuple[Settings, Arrays]:
         return {}, {}
@@ -37,3 +58,41 @@ class ZeroShotRecognizer:
     @classmethod
     def from_state(cls, actions: tuple[Action, ...], settings: Settings, arrays: Arrays) -> Self:
         return cls(actions)
+
+
+def name_reader(actions: Sequence[Action], encoder: Encoder, progress: Progress = silent) -> Reader:
+    if encoder.space != DEFAULT_SPACE:
+        return _uncalibrated_reader(actions, encoder, progress)
+    bank = phrase_bank()
+    listed = bank.prototypes(actions, encoder, progress)
+    return calibrated_reader(Evidence(listed, bank.background, len(bank.scenery)), calibration())
+
+
+def calibrated_reader(evidence: Evidence, weights: Calibration) -> Reader:
+    def read(photos: Embeddings) -> Logits:
+        terms = evidence(photos)
+        # Actions that are alike share one prior, so listing more of a kind does not favour it.
+        choice = weights.sharpness * (terms["match"] - evidence.crowding)
+        return Logits(choice, log_odds(terms, weights.fit), log_odds(terms, weights.presence))
+
+    return read
+
+
+def _uncalibrated_reader(actions: Sequence[Action], encoder: Encoder, progress: Progress) -> Reader:
+    texts = encode_actions(actions, TEMPLATES, encoder, progress)
+    if own := [row for row, action in enumerate(actions) if action.description]:
+        described = encode_actions([actions[i] for i in own], [DESCRIBED], encoder, progress)
+        texts[own] = blend(texts[own], described)
+    anything = encoder.encode_phrases([f"a photo of {thing}." for thing in ANYTHING], progress)
+    logging.getLogger("gerund").info(
+        "Scores are calibrated for the default encoder only. `gerund eval` shows how far to trust "
+        "them with %s.",
+        encoder.name,
+    )
+
+    def read(photos: Embeddings) -> Logits:
+        match = SCALE * photos @ texts.T
+        lead = match - SCALE * (photos @ anything.T).max(axis=1, keepdims=True)
+        return Logits(match, lead, lead)
+
+    return read

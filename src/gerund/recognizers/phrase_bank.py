@@ -1,0 +1,116 @@
+"""What Gerund knows of the default encoder's space before it sees an action list.
+
+training/phrase_bank.py makes the file.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+import numpy as np
+from safetensors.numpy import load_file
+
+from gerund.encoders.base import Encoder
+from gerund.progress import Progress, silent
+from gerund.recognizers.odds import log_sum_exp, softmax
+from gerund.recognizers.vocabulary import DATA, entries
+from gerund.recognizers.wording import DESCRIBED, TEMPLATES, encode_actions, phrase
+from gerund.results import Action, Embeddings, Matrix, unit
+
+FILE = DATA / "phrase_bank.safetensors"
+DESCRIPTION_SHARE = 0.35
+MATCH_SHARPNESS, LEAST_MATCH = 20, 0.5
+HUB_SHARPNESS, HUB_WEIGHT = 40, 0.35
+
+
+@dataclass(frozen=True)
+class Prototypes:
+    """A linear score for each of some actions, on the scale of a cosine."""
+
+    vectors: Embeddings
+    offsets: Matrix
+    meanings: Embeddings
+    """The vectors without what all actions share, for comparing one action with another."""
+
+    def __call__(self, photos: Embeddings) -> Matrix:
+        return photos @ self.vectors.T + self.offsets
+
+    def __getitem__(self, rows: np.ndarray) -> "Prototypes":
+        return Prototypes(self.vectors[rows], self.offsets[rows], self.meanings[rows])
+
+
+@dataclass(frozen=True)
+class PhraseBank:
+    names: Embeddings
+    """(glossary, dim): each entry's name."""
+    descriptions: Embeddings
+    """(glossary, dim): what each entry looks like."""
+    scenery: Embeddings
+    """(scenes, dim): places, animals and things."""
+    reference: Embeddings
+    """(clusters, dim): the centres of a fixed set of everyday photos."""
+    nuisance: Matrix
+    """(rank, dim): the ways in which photos of one action differ, each scaled by its damping."""
+
+    def prototypes(
+        self, actions: Sequence[Action], encoder: Encoder, progress: Progress = silent
+    ) -> Prototypes:
+        names = self._names(actions, encoder, progress)
+        looks = self._borrowed_descriptions(names)
+        if own := [row for row, action in enumerate(actions) if action.description]:
+            described = encode_actions([actions[i] for i in own], [DESCRIBED], encoder, progress)
+            looks[own] = described
+        return self._corrected(blend(names, looks))
+
+    @cached_property
+    def background(self) -> Prototypes:
+        """The glossary's actions, then the scenery."""
+        return self._corrected(np.vstack([blend(self.names, self.descriptions), self.scenery]))
+
+    @cached_property
+    def centre(self) -> Matrix:
+        return blend(self.names, self.descriptions).mean(axis=0)
+
+    def _names(self, actions: Sequence[Action], encoder: Encoder, progress: Progress) -> Embeddings:
+        """Only names that the glossary lacks go through the text model."""
+        rows = np.array([_rows().get(phrase("{}", action), -1) for action in actions])
+        names = self.names[rows]
+        if new := [action for action, row in zip(actions, rows, strict=True) if row < 0]:
+            names[rows < 0] = encode_actions(new, TEMPLATES, encoder, progress)
+        return names
+
+    def _borrowed_descriptions(self, names: Embeddings) -> Embeddings:
+        """The descriptions of the entries that mean the same as each name."""
+        centre = self.names.mean(axis=0)
+        likeness = unit(names - centre) @ unit(self.names - centre).T
+        no_match = np.full((len(names), 1), LEAST_MATCH, np.float32)
+        shares = softmax(MATCH_SHARPNESS * np.hstack([likeness, no_match]))
+        # An unmatched name moves as the average name does, or it would lose to described ones.
+        undescribed = names + self.descriptions.mean(axis=0) - centre
+        return unit(shares[:, :-1] @ self.descriptions + shares[:, -1:] * undescribed)
+
+    def _corrected(self, texts: Embeddings) -> Prototypes:
+        """Damp what varies within an action, and mark down hubs, which are near many photos."""
+        meanings = texts - self.centre
+        vectors = unit(texts - meanings @ self.nuisance.T @ self.nuisance)
+        hubness = log_sum_exp(HUB_SHARPNESS * vectors @ self.reference.T) / HUB_SHARPNESS
+        return Prototypes(vectors, -HUB_WEIGHT * hubness, unit(meanings))
+
+
+def blend(names: Embeddings, descriptions: Embeddings) -> Embeddings:
+    return unit((1 - DESCRIPTION_SHARE) * names + DESCRIPTION_SHARE * descriptions)
+
+
+def glossary() -> list[Action]:
+    """The built-in vocabulary, then broader and finer actions, all with descriptions."""
+    return entries("vocabulary.txt") + entries("glossary.txt")
+
+
+@cache
+def phrase_bank() -> PhraseBank:
+    return PhraseBank(**{name: array.astype(np.float32) for name, array in load_file(FILE).items()})
+
+
+@cache
+def _rows() -> dict[str, int]:
+    return {phrase("{}", entry): row for row, entry in enumerate(glossary())}

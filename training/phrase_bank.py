@@ -1,0 +1,51 @@
+"""Make the default recognizer's phrase bank.
+
+    python training/phrase_bank.py --data DIR
+
+It encodes the glossary and the scenery, and sums up Flickr8k's training photos. No photo from a
+labelled action set goes in. Run training/calibration.py afterwards.
+"""
+
+import numpy as np
+from action_sets import data_folder, load
+from safetensors.numpy import save_file
+from sklearn.cluster import KMeans
+
+from gerund.encoders.loading import load_encoder
+from gerund.recognizers.phrase_bank import FILE, blend, glossary
+from gerund.recognizers.vocabulary import entries
+from gerund.recognizers.wording import DESCRIBED, TEMPLATES, encode_actions
+from gerund.results import unit
+
+CLUSTERS = 256
+NUISANCE_RANK, NUISANCE_FLOOR = 64, 0.02
+DESCRIPTION_FORMS = (DESCRIBED, "{}: {}")
+
+
+def nuisance(photos, texts):
+    """The main directions in which photos that match one entry differ, scaled by their damping."""
+    matched = ((photos - photos.mean(axis=0) / 3) @ texts.T).argmax(axis=1)
+    groups = [photos[matched == entry] for entry in np.unique(matched)]
+    residuals = np.concatenate([group - group.mean(axis=0) for group in groups if len(group) > 2])
+    variances, directions = np.linalg.eigh(np.cov(residuals.T))
+    variances, directions = variances[-NUISANCE_RANK:], directions[:, -NUISANCE_RANK:]
+    return (directions * np.sqrt(variances / (variances + NUISANCE_FLOOR))).T
+
+
+def main():
+    photos = load(data_folder(__doc__), "flickr8k", "train").photos
+    encoder = load_encoder()
+    names = encode_actions(glossary(), TEMPLATES, encoder)
+    descriptions = encode_actions(glossary(), DESCRIPTION_FORMS, encoder)
+    arrays = {
+        "names": names,
+        "descriptions": descriptions,
+        "scenery": encode_actions(entries("scenery.txt"), ["a photo of {}."], encoder),
+        "reference": unit(KMeans(CLUSTERS, random_state=0).fit(photos).cluster_centers_),
+        "nuisance": nuisance(photos, blend(names, descriptions)),
+    }
+    save_file({name: np.array(x, np.float16, order="C") for name, x in arrays.items()}, FILE)
+
+
+if __name__ == "__main__":
+    main()
