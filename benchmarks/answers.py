@@ -17,7 +17,7 @@ from gerund.recognizers.calibration import calibration
 from gerund.recognizers.decisions import STRICTNESS, answerable, shown_scores
 from gerund.recognizers.phrase_bank import phrase_bank
 from gerund.recognizers.vocabulary import vocabulary
-from gerund.recognizers.zero_shot import ZeroShotRecognizer, calibrated_reader
+from gerund.recognizers.zero_shot import ZeroShotRecognizer, calibrated_scorer
 from gerund.results import Action
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "training"))
@@ -26,7 +26,7 @@ from calibration import calibrate, captioned_pairs
 
 
 def whole_list(bank, photos, known, weights):
-    scores = calibrated_reader(evidence_for(bank, known), weights)(photos.photos).scores()
+    scores = calibrated_scorer(evidence_for(bank, known), weights)(photos.photos)
     shown = shown_scores(scores)
     best, right = shown.max(axis=1), shown.argmax(axis=1) == photos.labels
     figures = {"top-1": right.mean(), "ECE": metrics.calibration_error(best, right)}
@@ -42,7 +42,7 @@ def part_list(bank, photos, known, weights, size, unheard_of):
     rows = []
     for kept, rest in draws(len(photos.actions), size, 20):
         evidence = evidence_for(bank, known[kept], known[rest] if unheard_of else None)
-        scores = calibrated_reader(evidence, weights)(photos.photos).scores()
+        scores = calibrated_scorer(evidence, weights)(photos.photos)
         best, listed = shown_scores(scores).max(axis=1), np.isin(photos.labels, kept)
         answered = answerable(scores.fits, best)
         areas = [metrics.auroc(values, listed) for values in (scores.fits, best)]

@@ -20,7 +20,7 @@ from gerund.encoders.loading import load_encoder
 from gerund.recognizers.calibration import FILE, Calibration
 from gerund.recognizers.decisions import shown_scores
 from gerund.recognizers.phrase_bank import phrase_bank
-from gerund.recognizers.zero_shot import calibrated_reader
+from gerund.recognizers.zero_shot import calibrated_scorer
 from gerund.results import Action
 
 FIT_TERMS = ("match", "unlisted", "spread", "breadth", "crowding")
@@ -76,8 +76,8 @@ def sharpness(bank, sets, fit):
     def overconfidence(value):
         gaps = []
         for photos, known in sets:
-            read = calibrated_reader(evidence_for(bank, known), Calibration(value, fit, fit))
-            shown = shown_scores(read(photos.photos).scores())
+            score = calibrated_scorer(evidence_for(bank, known), Calibration(value, fit, fit))
+            shown = shown_scores(score(photos.photos))
             gaps.append(shown.max(axis=1).mean() - (shown.argmax(axis=1) == photos.labels).mean())
         return np.mean(gaps)
 

@@ -20,6 +20,7 @@ KINSHIP_SHARPNESS = 15
 ACTION_KINSHIP, SCENERY_KINSHIP = 0.5, 0.8
 """Above this likeness to an action, a background entry is the action itself and not a rival."""
 SAME = 0.8
+"""Above this likeness to some listed action, a background entry is itself listed."""
 CROWD_SHARPNESS = 5
 MOST_CROWDING = 0.6
 """The fit saw lists no denser than this, and a denser one leaves little out."""
@@ -39,6 +40,7 @@ class Evidence:
         likeness = background.meanings @ listed.meanings.T
         self._rivalry = sigmoid(KINSHIP_SHARPNESS * (kinship[:, None] - likeness))
         self._unlisted = sigmoid(KINSHIP_SHARPNESS * (SAME - likeness.max(axis=1)))
+        self.breadth = -SCALE * listed.offsets
         self.crowding = crowding(listed.meanings)
 
     def __call__(self, photos: Embeddings) -> Terms:
@@ -48,11 +50,12 @@ class Evidence:
             "match": SCALE * self._listed(photos),
             # The best match among unrelated actions and scenery.
             "rivals": most + np.log(odds @ self._rivalry),
+            # The same, without those that are listed too.
             "unlisted": most + np.log(odds * self._unlisted @ self._rivalry),
             # A photo that stands out in some way lifts its near misses too.
             "spread": known[:, : self._actions].std(axis=1, keepdims=True),
             # Broad actions, such as "sitting", match even their own photos weakly.
-            "breadth": -SCALE * self._listed.offsets,
+            "breadth": self.breadth,
             # Where a list draws fine distinctions, it leaves out near misses as well.
             "crowding": np.minimum(self.crowding, MOST_CROWDING),
         }

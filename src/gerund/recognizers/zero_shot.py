@@ -10,7 +10,7 @@ import numpy as np
 from gerund.encoders.base import Encoder
 from gerund.encoders.pretrained import DEFAULT_SPACE
 from gerund.progress import Progress, silent
-from gerund.recognizers.base import Arrays, Scorer, Scores, Settings
+from gerund.recognizers.base import Arrays, Scores, Settings
 from gerund.recognizers.calibration import SCALE, Calibration, Evidence, calibration, log_odds
 from gerund.recognizers.odds import sigmoid, softmax
 from gerund.recognizers.phrase_bank import blend, phrase_bank
@@ -38,7 +38,14 @@ class Logits:
         return Scores(softmax(self.choice), sigmoid(fit), sigmoid(self.presence))
 
 
-Reader = Callable[[Embeddings], Logits]
+@dataclass(frozen=True, slots=True)
+class NameScorer:
+    logits: Callable[[Embeddings], Logits]
+    commonness: Matrix
+    """(actions,): a log prior for unselected footage. Scores take all actions as equally likely."""
+
+    def __call__(self, photos: Embeddings) -> Scores:
+        return self.logits(photos).scores()
 
 
 @dataclass(frozen=True)
@@ -48,9 +55,13 @@ class ZeroShotRecognizer:
 
     def scorer(
         self, actions: Sequence[Action], encoder: Encoder, progress: Progress = silent
-    ) -> Scorer:
-        read = name_reader(actions, encoder, progress)
-        return lambda photos: read(photos).scores()
+    ) -> NameScorer:
+        if encoder.space != DEFAULT_SPACE:
+            return _uncalibrated_scorer(actions, encoder, progress)
+        bank = phrase_bank()
+        listed = bank.prototypes(actions, encoder, progress)
+        evidence = Evidence(listed, bank.background, len(bank.scenery))
+        return calibrated_scorer(evidence, calibration())
 
     def state(self) -> tuple[Settings, Arrays]:
         return {}, {}
@@ -60,25 +71,19 @@ class ZeroShotRecognizer:
         return cls(actions)
 
 
-def name_reader(actions: Sequence[Action], encoder: Encoder, progress: Progress = silent) -> Reader:
-    if encoder.space != DEFAULT_SPACE:
-        return _uncalibrated_reader(actions, encoder, progress)
-    bank = phrase_bank()
-    listed = bank.prototypes(actions, encoder, progress)
-    return calibrated_reader(Evidence(listed, bank.background, len(bank.scenery)), calibration())
-
-
-def calibrated_reader(evidence: Evidence, weights: Calibration) -> Reader:
+def calibrated_scorer(evidence: Evidence, weights: Calibration) -> NameScorer:
     def read(photos: Embeddings) -> Logits:
         terms = evidence(photos)
         # Actions that are alike share one prior, so listing more of a kind does not favour it.
         choice = weights.sharpness * (terms["match"] - evidence.crowding)
         return Logits(choice, log_odds(terms, weights.fit), log_odds(terms, weights.presence))
 
-    return read
+    return NameScorer(read, weights.sharpness * (evidence.breadth - evidence.breadth.mean()))
 
 
-def _uncalibrated_reader(actions: Sequence[Action], encoder: Encoder, progress: Progress) -> Reader:
+def _uncalibrated_scorer(
+    actions: Sequence[Action], encoder: Encoder, progress: Progress
+) -> NameScorer:
     texts = encode_actions(actions, TEMPLATES, encoder, progress)
     if own := [row for row, action in enumerate(actions) if action.description]:
         described = encode_actions([actions[i] for i in own], [DESCRIBED], encoder, progress)
@@ -95,4 +100,4 @@ def _uncalibrated_reader(actions: Sequence[Action], encoder: Encoder, progress: 
         lead = match - SCALE * (photos @ anything.T).max(axis=1, keepdims=True)
         return Logits(match, lead, lead)
 
-    return read
+    return NameScorer(read, np.zeros(len(actions)))
