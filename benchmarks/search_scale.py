@@ -1,8 +1,6 @@
 """Search at a million vectors: time and recall against exact search, and rescanning time.
 
-    python benchmarks/search_scale.py --data DIR --work DIR build
-    python benchmarks/search_scale.py --data DIR --work DIR truth
-    python benchmarks/search_scale.py --data DIR --work DIR measure
+    python benchmarks/search_scale.py --data DIR --work DIR build truth measure commands
 
 The vectors are synthetic. Each is a real photo's vector plus noise with the covariance of real
 photos. The queries are real: the names of the test sets' actions. The files are links to one photo.
@@ -12,7 +10,6 @@ It needs 3 GB of disk, and 5 GB of memory for the exact search.
 import argparse
 import json
 import os
-import resource
 import subprocess
 import sys
 import time
@@ -101,8 +98,8 @@ def truth(work: Path, data: Path, count: int, workspace: Workspace) -> None:
     library, words = workspace.library, real_vectors(data)[1][::2]
     index = Searcher(workspace).index
     parts = [index.read(span)[2] for span in index.vectors.spans()]
-    read_traits = verb_traits(workspace.encoder).read
-    traits = np.concatenate([read_traits(part) for part in parts])
+    facts = index.traits(verb_traits(workspace.encoder)).get(index.vectors.spans())
+    traits = np.concatenate([block["bits"] for block in facts])
     stored, taken = zip(*library.query("SELECT path, taken FROM files ORDER BY id"), strict=True)
     paths, years = np.array(stored), np.array([datetime.fromtimestamp(t).year for t in taken])
     scores, best = {}, {}
@@ -152,8 +149,7 @@ def commands(work: Path, data: Path, count: int, workspace: Workspace) -> None:
                 [sys.executable, "-m", "gerund", *given], check=True, capture_output=True
             )
             times.append(time.perf_counter() - started)
-        peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1e6
-        print(f"{label}: {np.median(times):.2f} s (slowest {max(times):.2f} s; peak {peak:.2f} GB)")
+        print(f"{label}: {np.median(times):.2f} s (slowest {max(times):.2f} s)")
 
     timed("Rescanning 100,000 files", "index", str(work / "photos" / "0"))
     timed("A new process, words seen before", "search", "riding a horse")

@@ -16,6 +16,7 @@ from gerund.api.searching import Searcher
 from gerund.api.workspace import Workspace
 from gerund.errors import GerundError
 from gerund.library import blocks
+from gerund.library.bloom import BloomFilter
 from gerund.library.corrections import Correction, Corrections
 from gerund.library.ranking import rank
 from gerund.library.scanning import estimate, quantise
@@ -85,6 +86,17 @@ def test_estimates_are_close_to_exact_scores(seed, count):
     assert not len(rows) or np.array_equal(
         estimate(block, query, rows), estimate(block, query)[rows]
     )
+
+
+@pytest.mark.parametrize("share", [0, 0.001, 0.5, 0.95])
+def test_the_bloom_filter_keeps_every_member_and_few_others(share):
+    keys = np.random.default_rng(0).integers(2**32, size=(200_000, 2), dtype=np.uint32)
+    count = int(share * len(keys))
+    # Some content is both inside and outside, as a photo with a copy in another folder is.
+    bloom = BloomFilter([keys[:count]], [keys[max(count - 50, 0) :]], len(keys) - count)
+    passing = bloom.passing(keys)
+    assert np.array_equal(passing[:count], np.arange(count))
+    assert len(passing) - count < 3000
 
 
 def test_every_filter_gives_the_exact_top_ten(collection):

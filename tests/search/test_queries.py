@@ -48,6 +48,7 @@ def test_but_not_drives_out_what_it_names(classes):
 def test_an_example_photo_finds_its_like(classes, shared_data):
     example = min((shared_data / "photos" / "stanford40" / "train" / "rowing_a_boat").iterdir())
     assert classes(str(example)).count("rowing_a_boat") >= 8
+    assert classes(f"{example} but not a dog").count("rowing_a_boat") >= 8
     assert classes(np.asarray(Image.open(example))).count("rowing_a_boat") >= 8
 
 

@@ -41,7 +41,7 @@ def index_on_cluster(
     run = _Run(workspace, list_files(places))
     if not run.total:
         raise GerundError(f"No photos or videos in {', '.join(places)}. Check the path.")
-    folder = shards and os.fspath(shards)
+    folder = os.fspath(shards) if shards else None
     if folder and not is_remote(folder):
         folder = os.path.abspath(os.path.expanduser(folder))
     for shard in _left_in(folder) if folder and run.waiting else ():
@@ -112,6 +112,7 @@ def _left_in(folder: str) -> Iterator[bytes]:
     from gerund.library.storage import open_storage
 
     storage, name = open_storage(folder)
+    storage.invalidate_cache()
     try:
         for path in storage.find(name):
             if path.endswith(".parquet"):

@@ -43,7 +43,7 @@ def to_scope(
 def spellings(places: Iterable[Place]) -> tuple[str, ...]:
     """The absolute paths under which the library may know places: as written, and without links."""
     names = []
-    for name in map(os.fspath, places):
+    for name in (os.fspath(place) for place in places):
         path = Path(name).expanduser()
         names += [name] if is_remote(name) else [os.path.abspath(path), os.path.realpath(path)]
     return tuple(dict.fromkeys(names))

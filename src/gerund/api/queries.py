@@ -13,6 +13,7 @@ from PIL import Image
 
 from gerund.api.workspace import Workspace, as_image
 from gerund.errors import GerundError, UnreadableFile
+from gerund.media.files import require_paths
 from gerund.readers.filenames import kind_by_name
 from gerund.results import Matrix, unit
 
@@ -59,9 +60,17 @@ def split_terms(query: Term, but_not: Sequence[Term]) -> list[Term]:
     return terms
 
 
-def photo_or_words(term: Term) -> Term:
-    """Text that ends as the name of a photo or video does is that file's path."""
-    return Path(term).expanduser() if isinstance(term, str) and kind_by_name(term) else term
+def terms_with_paths(query: Term, but_not: Sequence[Term]) -> list[Term]:
+    """`split_terms`, where text that ends as a photo's name does is that photo's path."""
+
+    def photo_or_words(term: Term) -> Term:
+        return Path(term).expanduser() if isinstance(term, str) and kind_by_name(term) else term
+
+    one_file = isinstance(query, str) and os.path.isfile(query)  # its name may hold "but not"
+    terms = split_terms(photo_or_words(query) if one_file else query, but_not)
+    terms = [photo_or_words(term) for term in terms]
+    require_paths(os.fspath(term) for term in terms if isinstance(term, os.PathLike))
+    return terms
 
 
 def to_query(workspace: Workspace, terms: Sequence[Term], dimensions: int) -> Query:

@@ -5,7 +5,6 @@ import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from gerund.api.filters import Place, When, attribute_masks, to_scope, verb_traits
 from gerund.api.listing import Results
-from gerund.api.queries import Term, photo_or_words, split_terms, to_query
+from gerund.api.queries import Term, split_terms, terms_with_paths, to_query
 from gerund.api.workspace import Workspace
 from gerund.encoders.loading import EncoderChoice
 from gerund.encoders.pretrained import DEFAULT_SPACE
@@ -135,8 +134,7 @@ def search(
         # Everything that can be wrong with the call shows before hours of indexing, not after.
         scope = to_scope([places, _several(within)], since, until, kind, None)
         masks = attribute_masks(_several(attributes))
-        terms = split_terms(photo_or_words(query), [photo_or_words(x) for x in _several(but_not)])
-        require_paths(os.fspath(term) for term in terms if isinstance(term, Path))
+        terms = terms_with_paths(query, _several(but_not))
         _require_top(top)
         for folder in _several(within):
             if not is_remote(os.fspath(folder)):

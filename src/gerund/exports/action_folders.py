@@ -66,7 +66,8 @@ def _places(results: Sequence[Result], root: Path) -> dict[Path, Path]:
     """The original for each file to make."""
     shown: dict[str | None, list[Path]] = defaultdict(list)
     for result in results:
-        for action in answers(result) or [None]:
+        under: Sequence[str | None] = answers(result)
+        for action in under or [None]:
             shown[action].append(source(result))
     folders = FreshNames()
     places = {}

@@ -52,10 +52,13 @@ class Destination:
         """
         here = self.path.resolve()
         root = Path(os.path.commonpath([source(result).parent for result in among or results]))
-        return [
-            path if path.is_relative_to(here) else here / path.relative_to(root)
-            for path in map(source, results)
-        ]
+
+        def place(result: Result) -> Path:
+            path, as_written = source(result), Path(os.path.abspath(str(result.path)))
+            inside = path.is_relative_to(here) or as_written.is_relative_to(self.path.absolute())
+            return path if inside else here / path.relative_to(root)
+
+        return [place(result) for result in results]
 
 
 class FreshNames:

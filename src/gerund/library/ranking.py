@@ -111,7 +111,7 @@ def _hits(
             span = (None, None) if frame.stop is None else scenes.around(frame)
             if span is None:
                 continue
-            score = float(frame.vector @ query)
+            (start, end), score = span, float(frame.vector @ query)
             absent = []
             for file in copies[frame.digest]:
                 path = os.fsdecode(file.path)
@@ -121,7 +121,7 @@ def _hits(
                     absent.append(path)
                     continue
                 yield Hit(
-                    file.id, file.digest, path, file.kind, score, frame.vector, *span, warning
+                    file.id, file.digest, path, file.kind, score, frame.vector, start, end, warning
                 )
             folders = {path: _missing_folder(path) for path in absent}
             gone_folders.update(filter(None, folders.values()))

@@ -39,7 +39,7 @@ def path_ranges(place: str) -> tuple[tuple[bytes, bytes], tuple[bytes, bytes]]:
 
 
 def digest_keys(digests: Iterable[bytes]) -> NDArray[np.uint32]:
-    """(n, 2): the first eight bytes of each digest, as two independent hashes."""
+    """(n, 2): the first eight bytes of each digest."""
     return np.array(list(digests), "S8").view("<u4").reshape(-1, 2)
 
 

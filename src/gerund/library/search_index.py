@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from gerund.errors import GerundError
 from gerund.library.blocks import Block, Blocks
+from gerund.library.bloom import BloomFilter
 from gerund.library.scanning import estimate, quantise
 from gerund.library.scope import Mask, Scope, digest_keys, file_block
 from gerund.library.store import Library
@@ -91,14 +92,15 @@ class SearchIndex:
         spans = self.vectors.spans()
         blocks = self.vectors.get(spans, progress)
         facts = self.traits(wanted.traits).get(spans, progress) if wanted else [{}] * len(spans)
-        in_scope = None if scope.is_everything else self._digests_in(scope, progress)
+        in_scope = self._content_in(scope, sum(len(block["ids"]) for block in blocks), progress)
 
         def scan(pair: tuple[Block, Block]) -> tuple[Ids, NDArray[Any]]:
             block, known = pair
-            rows = in_scope(block["keys"]) if in_scope else None
+            rows = in_scope.passing(block["keys"]) if in_scope else None
             if wanted:
-                # The two blocks may have been built either side of a deletion.
-                passing = np.isin(block["ids"], known["ids"][wanted.passes(known["bits"])])
+                passing = wanted.passes(known["bits"])
+                if not np.array_equal(block["ids"], known["ids"]):  # rows were deleted in between
+                    passing = np.isin(block["ids"], known["ids"][passing])
                 rows = np.flatnonzero(passing) if rows is None else rows[passing[rows]]
             ids = block["ids"] if rows is None else block["ids"][rows]
             return ids, estimate(block, query, rows) if len(ids) else np.empty(0, np.float32)
@@ -124,24 +126,15 @@ class SearchIndex:
         ids, digests, vectors = self.read(span)
         return {"ids": ids, "keys": digest_keys(digests), **quantise(vectors)}
 
-    def _digests_in(
-        self, scope: Scope, progress: Progress
-    ) -> Callable[[NDArray[np.uint32]], NDArray[np.intp]]:
-        """From a block's keys to its rows whose content some file in the scope may have.
-
-        Joining a million files to their vectors takes a second. This Bloom filter takes a hundredth
-        of that, and lets through about one outsider in a thousand.
-        """
-        allowed = [np.empty((0, 2), np.uint32)]
-        for files in self.files.get(self.files.spans(), progress):
-            allowed.append(files["keys"].compress(scope.allows(files), axis=0))
-        keys = np.concatenate(allowed)
-        low_bits = np.uint32(min(1 << (24 * len(keys)).bit_length(), 2**32) - 1)
-        first, second = np.zeros((2, int(low_bits) + 1), np.bool_)
-        first[keys[:, 0] & low_bits] = second[keys[:, 1] & low_bits] = True
-
-        def rows_of(keys: NDArray[np.uint32]) -> NDArray[np.intp]:
-            rows = np.flatnonzero(first.take(keys[:, 0] & low_bits))
-            return rows[second.take(keys[rows, 1] & low_bits)]
-
-        return rows_of
+    def _content_in(self, scope: Scope, vectors: int, progress: Progress) -> BloomFilter | None:
+        """The content of the files in a scope, or None if that is all of them."""
+        if scope.is_everything:
+            return None
+        blocks = self.files.get(self.files.spans(), progress)
+        masks = [scope.allows(block) for block in blocks]
+        if all(mask.all() for mask in masks):
+            return None
+        pairs = [(block["keys"], mask) for block, mask in zip(blocks, masks, strict=True)]
+        members = [keys.compress(mask, axis=0) for keys, mask in pairs]
+        others = [keys.compress(~mask, axis=0) for keys, mask in pairs]
+        return BloomFilter(members, others, vectors * sum(map(len, others)) / sum(map(len, masks)))

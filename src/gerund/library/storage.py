@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 import fsspec
@@ -66,7 +67,13 @@ def download(file: Listed, target: Path) -> None:
 
 
 def _list_objects(source: str) -> Iterator[Listed]:
+    if urlsplit(source).password:
+        raise GerundError(
+            "The address holds a password, which would be stored with every file's path. "
+            "Give it through the store's own settings, such as its environment variables."
+        )
     storage, root = open_storage(source)
+    storage.invalidate_cache()  # fsspec remembers listings for as long as the process lives
     try:
         objects = storage.find(root, detail=True)
     except Exception as error:  # Every store's client has exceptions of its own.

@@ -36,7 +36,8 @@ def files_under(library: Library, places: Sequence[str]) -> Iterator[tuple[int, 
             f"ORDER BY path LIMIT {_PAGE}",
             (low, high),
         ):
-            yield from ((number, os.fsdecode(path), *rest) for number, path, *rest in rows)
+            for number, path, kind, size in rows:
+                yield number, os.fsdecode(path), kind, size
             low = rows[-1][1] + b"\x01"
 
 
