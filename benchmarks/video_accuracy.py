@@ -101,18 +101,21 @@ def try_duration_prior(people, actions, by_name):
             )
 
 
-def harm_of_motion_prior(data, workspace):
+def harm_of_priors(data, workspace):
     """The worst case: training photos scored as if a fast camera had passed over each."""
     for name in ("stanford40", "ucf101", "har15"):
         labels = read_labels(data / "photos" / name / "train")
         names, truth = np.unique([label.action for label in labels], return_inverse=True)
         actions = tuple(Action(str(name)) for name in names)
         _, vectors = workspace.embed(label.path for label in labels)
-        still = ZeroShotRecognizer(actions).scorer(actions, workspace.encoder)(vectors)
+        scorer = ZeroShotRecognizer(actions).scorer(actions, workspace.encoder)
+        still, frames = scorer(vectors), Frames(None, None, vectors, 0)
         with patch.object(priors, "speed", return_value=np.ones(len(truth))):
-            moving = priors.favour_motion(still, None, actions)
+            moving = priors.score_with_priors(scorer, frames, actions)
         before, after = (top_k_accuracy(x.probabilities, truth) for x in (still, moving))
-        print(f"{name} training photos: {before:.1%} still, {after:.1%} with the prior at its most")
+        print(
+            f"{name} training photos: {before:.1%} still, {after:.1%} with the priors at their most"
+        )
 
 
 def main():
@@ -142,6 +145,8 @@ def main():
     for cost in (0, 0.25, 1, 2):
         with patch.object(smoothing, "SWITCH_COST", cost):
             report(f"  with a switch cost of {cost}", people, actions, lambda _: by_name)
+    with patch.object(priors, "COMMONNESS_WEIGHT", 0):
+        report("  without the commonness prior", people, actions, lambda _: by_name)
     for weight in (0, 0.5, 2):
         with patch.object(priors, "MOTION_WEIGHT", weight):
             report(f"  with a motion prior of weight {weight}", people, actions, lambda _: by_name)
@@ -151,7 +156,7 @@ def main():
     both = (Action("falling"), Action("getting up"))
     compare_learning("Falls against reversed falls", reverses, both, encoder)
     with Workspace() as workspace:
-        harm_of_motion_prior(data, workspace)
+        harm_of_priors(data, workspace)
 
 
 if __name__ == "__main__":

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from gerund.encoders.base import Encoder
 from gerund.library.store import Library
 from gerund.library.videos import stored_frames
+from gerund.readers.trees import Node
 from gerund.recognizers.base import Scorer
-from gerund.recognizers.decisions import STRICTNESS, Tree
+from gerund.recognizers.decisions import STRICTNESS
 from gerund.results import Action, Result
 from gerund.timelines.segments import describe_video
 
@@ -21,7 +22,7 @@ def tag_video(
     top: int = 5,
     strictness: float = STRICTNESS,
     multi: bool = False,
-    tree: Tree | None = None,
+    tree: Node | None = None,
 ) -> Result:
     """An indexed video's answer and segments, with no path. Nothing is decoded."""
     frames = stored_frames(library, encoder, digest)

@@ -1,6 +1,6 @@
 """Actions learned from labelled stretches of video: from what frames show, and how they change."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Self
 
@@ -9,8 +9,11 @@ import numpy as np
 from gerund.encoders.base import Encoder
 from gerund.library.frames import Frames
 from gerund.progress import Progress, silent
-from gerund.recognizers.base import Arrays, Scorer, Scores, Settings
+from gerund.recognizers.base import Arrays, Scores, Settings
+from gerund.recognizers.calibration import SCALE
 from gerund.recognizers.decisions import shown_scores
+from gerund.recognizers.odds import softmax
+from gerund.recognizers.wording import DESCRIBED, phrase
 from gerund.recognizers.zero_shot import ZeroShotRecognizer
 from gerund.results import Action, Embeddings, Matrix
 
@@ -19,6 +22,10 @@ RIDGE = 0.02
 _UNLABELLED_WEIGHT = 0.25  # unlabelled time is usually none of the actions, but not surely
 _MOMENT, _SCENE = 1.0, 8.0  # seconds that the short and the long memory last
 _FLOOR = 1e-3  # the names alone never rule an action out
+_PROMPT = "a photo of a person {}."
+
+NameLogits = Callable[[Embeddings], Matrix]
+"""To (frames, actions + 1) log-probabilities. The last column is none of these."""
 
 
 def features(frames: Frames) -> Iterator[Matrix]:
@@ -55,10 +62,18 @@ def _departure(vectors: Embeddings, seconds: Matrix, continuity: Matrix, memory:
     return departures
 
 
-def _name_logits(by_name: Scorer, vectors: Embeddings) -> Matrix:
-    """(frames, actions + 1): what the actions' names say. The last column is none of these."""
-    shown = shown_scores(by_name(vectors))
-    return np.log(np.c_[shown, np.maximum(1 - shown.sum(axis=1), 0)] + _FLOOR)
+def _read_names(actions: Sequence[Action], encoder: Encoder, progress: Progress) -> NameLogits:
+    """What the actions' names say, as the start for learning."""
+    default = ZeroShotRecognizer(tuple(actions)).scorer(actions, encoder, progress)
+    # One plain prompt is less sure of itself than the default scores, and so easier to correct.
+    phrases = [phrase(DESCRIBED if action.description else _PROMPT, action) for action in actions]
+    texts = encoder.encode_phrases(phrases, progress)
+
+    def read(vectors: Embeddings) -> Matrix:
+        shown = shown_scores(Scores(softmax(SCALE * vectors @ texts.T), default(vectors).fits))
+        return np.log(np.c_[shown, np.maximum(1 - shown.sum(axis=1), 0)] + _FLOOR)
+
+    return read
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,9 +97,9 @@ class MotionRecognizer:
         progress: Progress = silent,
     ) -> Self:
         """`shares` holds, for each video, how much of each stretch each action takes up."""
-        by_name = ZeroShotRecognizer(tuple(actions)).scorer(actions, encoder, progress)
+        by_name = _read_names(actions, encoder, progress)
         inputs = np.vstack([np.hstack(list(features(video))) for video in videos])
-        names = np.vstack([_name_logits(by_name, video.vectors) for video in videos])
+        names = np.vstack([by_name(video.vectors) for video in videos])
         labelled = np.vstack(shares)
         unlabelled = _UNLABELLED_WEIGHT * np.maximum(1 - labelled.sum(axis=1), 0)
         seconds = np.concatenate([video.seconds for video in videos])
@@ -102,7 +117,7 @@ class MotionRecognizer:
         learned = {action.words: column for column, action in enumerate(self.actions)}
         columns = [*(learned.get(action.words, -1) for action in actions), len(self.actions)]
         return MotionScorer(
-            ZeroShotRecognizer(tuple(actions)).scorer(actions, encoder, progress),
+            _read_names(actions, encoder, progress),
             np.pad(self.weights, ((0, 0), (0, 1)))[:, columns],
             np.pad(self.bias, (0, 1))[columns],
             self.trust,
@@ -149,7 +164,7 @@ def _regress(inputs: Matrix, names: Matrix, targets: Matrix) -> tuple[Matrix, Ma
 
 @dataclass(frozen=True, eq=False)
 class MotionScorer:
-    by_name: Scorer
+    by_name: NameLogits
     weights: Matrix
     bias: Matrix
     trust: float
@@ -162,9 +177,7 @@ class MotionScorer:
         return self._score(frames.vectors, features(frames))
 
     def _score(self, vectors: Embeddings, blocks: Iterator[Matrix]) -> Scores:
-        logits, row = self.trust * _name_logits(self.by_name, vectors) + self.bias, 0
+        logits, row = self.trust * self.by_name(vectors) + self.bias, 0
         for block in blocks:
             logits += block @ self.weights[row : (row := row + block.shape[1])]
-        listed = np.logaddexp.reduce(logits[:, :-1], axis=1)
-        fits = np.exp(listed - np.logaddexp(listed, logits[:, -1]))
-        return Scores(np.exp(logits[:, :-1] - listed[:, None]), fits)
+        return Scores(softmax(logits[:, :-1]), 1 - softmax(logits)[:, -1])

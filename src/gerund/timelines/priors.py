@@ -1,4 +1,4 @@
-"""What a verb's attributes add to frames that are scored one by one."""
+"""What is known of the actions beforehand, for frames that are scored one by one."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,12 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from gerund.library.frames import Frames
-from gerund.recognizers.base import Scores
+from gerund.recognizers.base import Scorer, Scores
 from gerund.recognizers.motion import speed
+from gerund.recognizers.zero_shot import NameScorer
 from gerund.results import Action, Matrix
 from gerund.verbs.schema import VALUES
 from gerund.verbs.shipped import predict_attributes
 
+COMMONNESS_WEIGHT = 1.0
 MOTION_WEIGHT = 1.0
 """Nats for each level of a verb's motion attribute, at the speed of a person moving in a room."""
 _ORDINARY_SPEED = 0.2
@@ -25,10 +27,15 @@ def expected_level(actions: Sequence[Action], group: str, levels: Sequence[str])
     return chances @ np.arange(len(levels)) / chances.sum(axis=1)
 
 
-def favour_motion(scores: Scores, frames: Frames, actions: Sequence[Action]) -> Scores:
-    """Where the picture moves, favour verbs of motion. A still one keeps a photo's scores."""
+def score_with_priors(scorer: Scorer, frames: Frames, actions: Sequence[Action]) -> Scores:
+    """Favour common actions, and verbs of motion where the picture moves."""
+    scores = scorer(frames.vectors)
     pace = np.minimum(speed(frames) / _ORDINARY_SPEED, _FASTEST)
     energy = expected_level(actions, "motion", ("none", "low", "medium", "high"))
-    odds = scores.probabilities * np.exp(MOTION_WEIGHT * np.outer(pace, energy))
+    prior = MOTION_WEIGHT * np.outer(pace, energy)
+    if isinstance(scorer, NameScorer):
+        # A photo was taken for what it shows. A frame is any moment, and most show plain actions.
+        prior += COMMONNESS_WEIGHT * scorer.commonness
+    odds = scores.probabilities * np.exp(prior)
     total = scores.probabilities.sum(axis=1) / np.maximum(odds.sum(axis=1), 1e-30)
     return replace(scores, probabilities=odds * total[:, None])

@@ -8,11 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gerund.library.frames import Frames
+from gerund.readers.trees import Node
 from gerund.recognizers.base import Scorer, Scores
-from gerund.recognizers.decisions import STRICTNESS, Tree, decide, shown_scores
+from gerund.recognizers.decisions import STRICTNESS, decide, shown_scores
 from gerund.recognizers.motion import MotionScorer
 from gerund.results import Action, Matrix, Result, Scored, Segment
-from gerund.timelines.priors import favour_motion
+from gerund.timelines.priors import score_with_priors
 from gerund.timelines.smoothing import steady_choice
 
 LONGEST_BLINK = 1.0
@@ -36,7 +37,7 @@ def build_timeline(
     if isinstance(scorer, MotionScorer):
         scores = scorer.over_time(frames)
     else:
-        scores = favour_motion(scorer(frames.vectors), frames, actions)
+        scores = score_with_priors(scorer, frames, actions)
     choice = steady_choice(scores.probabilities, frames)
     if scores.fits is not None:
         # The two columns are equal where `fits` equals the strictness, as for a photo.
@@ -58,7 +59,7 @@ def describe_video(
     top: int = 5,
     strictness: float = STRICTNESS,
     multi: bool = False,
-    tree: Tree | None = None,
+    tree: Node | None = None,
 ) -> Result:
     """The whole video's answer, and segments that cover it from 0 to its end. It has no path."""
     if not len(frames.starts):
@@ -85,7 +86,7 @@ def answer(
     timeline: Timeline,
     actions: Sequence[Action],
     strictness: float = STRICTNESS,
-    tree: Tree | None = None,
+    tree: Node | None = None,
 ) -> list[Segment]:
     """A segment for each run, decided as a photo is."""
     results = decide(timeline.scores, actions, top=1, strictness=strictness, tree=tree)
