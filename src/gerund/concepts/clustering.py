@@ -14,7 +14,7 @@ Embed = Callable[[Sequence[str]], Matrix]
 Cluster = int | tuple["Cluster", ...]
 """A concept's row, or a group of clusters."""
 
-ALPHA = 0.7
+ALPHA = 0.8
 NEIGHBOURS = 4
 _LARGEST_SHARE = 0.7
 

@@ -99,7 +99,9 @@ def _action(token: Token) -> str | None:
         return None
     if token.dep_ in {"amod", "compound"} and token.head.pos_ in NOUNS and not progressive:
         return verb if token.lower_.endswith("ing") and is_human(token.head) else None
-    is_object = before.pos_ == "ADP" and is_thing(token.lower_)  # "Against railing"
+    # "Against railing", "beside a brick building"
+    ends_phrase = token.dep_ in {"pcomp", "acl"} and not (token.n_rights or is_human(before))
+    is_object = is_thing(token.lower_) and (before.pos_ == "ADP" or ends_phrase)
     if is_object or before.pos_ == "DET" or before.tag_ == "PRP$":
         return None
     if following is not None:

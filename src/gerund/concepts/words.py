@@ -37,10 +37,10 @@ def verb_lemma(word: str) -> str | None:
     if not forms and word.endswith("ing") and (gear := word.removesuffix("ing")):
         # New sports are named for their gear faster than WordNet lists them.
         return gear if gear.endswith(("board", "surf", "ski", "sail")) else None
-    if word.endswith("ing") and word[:-3] in forms and word[:-3] + "e" in forms:
-        # "Staring" and "taping" lost an e, where "starring" and "swinging" lost nothing.
-        if gerund(word[:-3]) != word:
-            return word[:-3] + "e"
+    stem = word.removesuffix("ing")
+    # "Staring" and "taping" lost an e, where "starring" and "swinging" lost nothing.
+    if stem != word and {stem, f"{stem}e"} <= set(forms) and gerund(stem) != word:
+        return f"{stem}e"
     if forms:
         return max(forms, key=lambda form: (form == word, uses(form, "v")))
     return None
@@ -122,3 +122,10 @@ def is_time(word: str) -> bool:
 @cache
 def is_animal(noun: str) -> bool:
     return not is_person(noun) and _share(noun, _ANIMALS) >= 0.3
+
+
+@cache
+def is_concrete(noun: str) -> bool:
+    """Whether a noun is likely a physical thing or a game."""
+    kinds = {"object.n.01", "matter.n.03", "body_part.n.01", "game.n.01", "sport.n.01"}
+    return noun not in {"thing", "object", "something"} and _share(noun, kinds) >= 0.2

@@ -1,0 +1,159 @@
+"""From a user's captions and photos to a corpus."""
+
+import logging
+import os
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from gerund.api.workspace import Workspace
+from gerund.concepts.clustering import Embed
+from gerund.concepts.corpus import Corpus
+from gerund.concepts.extraction import Mention, extract
+from gerund.encoders.base import Encoder
+from gerund.encoders.convnets import Convnet
+from gerund.errors import GerundError, require_extra
+from gerund.lexicon.vectors import load_vectors
+from gerund.media.files import require_paths
+from gerund.progress import Progress, silent
+from gerund.readers.captions import read_captions
+from gerund.readers.filenames import walk
+from gerund.results import Result
+
+Parsed = tuple[str, tuple[Mention, ...]]
+PathLike = str | os.PathLike[str]
+MOST_CHARACTERS = 1000
+"""A longer caption is cut, as the parser's time and memory grow with a text's length."""
+
+log = logging.getLogger("gerund")
+
+
+@dataclass(frozen=True)
+class Captioned:
+    """Parsed captions whose photos are at hand."""
+
+    folder: Path
+    captions: dict[str, list[Parsed]]
+    missing: int = 0
+    """Captions whose photo was not found."""
+    errors: tuple[Result, ...] = ()
+
+    def encode(self, workspace: Workspace) -> Corpus:
+        listed = list(self.captions)
+        places, vectors = workspace.embed(self.folder / photo for photo in listed)
+        workspace.summary.errors += self.errors
+        photos = [listed[place] for place in places]
+        said = [(row, *each) for row, photo in enumerate(photos) for each in self.captions[photo]]
+        captions = [(row, mentions) for row, _, mentions in said]
+        return Corpus(self.folder, photos, vectors, captions, [text for _, text, _ in said])
+
+
+def read_captioned(
+    captions: PathLike, images: PathLike | None = None, progress: Progress = silent
+) -> Captioned:
+    """`captions` is a file, or a folder of photos that carry their own."""
+    require_extra("captions", "Reading captions")
+    source = Path(captions).expanduser()
+    folder = Path(images).expanduser() if images else source if source.is_dir() else source.parent
+    require_paths([str(source), str(folder)])
+    errors: list[Result] = []
+    finder = PhotoFinder(folder)
+    named = _own_captions(source, errors) if source.is_dir() else read_captions(source)
+    found, missing = [], []
+    for name, text in named:
+        if words := " ".join(text[:MOST_CHARACTERS].split()):
+            if photo := finder.find(name):
+                found.append((photo, words))
+            else:
+                missing.append(name)
+    if missing:
+        lack = f'{len(missing):,} caption(s) name no one photo in {folder}, such as "{missing[0]}"'
+        if not found:
+            raise GerundError(f"{source}: {lack}. Give the photos' folder as --images.")
+        log.warning("%s. They are left out as missing.", lack)
+    if not found:
+        raise GerundError(
+            f"{source} holds no captions. Give a caption file, or a folder of photos that each "
+            "have a .txt beside them or an IPTC or XMP caption inside."
+        )
+    return Captioned(folder, _parsed(found, progress), len(missing), tuple(errors))
+
+
+def _parsed(captions: list[tuple[str, str]], progress: Progress) -> dict[str, list[Parsed]]:
+    mentions = extract([text for _, text in captions], progress)
+    if not any(mentions):
+        raise GerundError(
+            f"None of the {len(captions):,} captions says what a person is doing. Give English "
+            'captions such as "A man rides a bike."'
+        )
+    by_photo = defaultdict(list)
+    for (photo, text), each in zip(captions, mentions, strict=True):
+        by_photo[photo].append((text, each))
+    return dict(sorted(by_photo.items()))
+
+
+def text_vectors(path: PathLike | None, encoder: Encoder | None = None) -> Embed:
+    """A GloVe file's word vectors, else the encoder's if it reads text, else spaCy's large ones."""
+    if path is None and encoder is not None and not isinstance(encoder, Convnet):
+        return encoder.encode_phrases
+    return load_vectors(Path(path).expanduser() if path else None).embed
+
+
+def _own_captions(folder: Path, errors: list[Result]) -> Iterator[tuple[str, str]]:
+    from gerund.readers.captions_embedded import photo_captions
+
+    import gerund.media.photos  # noqa: F401  # isort: skip  (It teaches Pillow to open HEIC.)
+
+    for found in walk(str(folder)):
+        try:
+            texts = photo_captions(Path(found.path)) if found.kind == "photo" else []
+        except GerundError as error:
+            errors.append(Result(found.path, error=str(error)))
+            continue
+        yield from ((found.path, text) for text in texts)
+
+
+class PhotoFinder:
+    """Finds the photo that a caption names, however much of its path is given.
+
+    Only photos under the folder are ever found, so a caption file cannot pull in other files.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        self._by_name: dict[str, list[tuple[str, ...]]] = defaultdict(list)
+        self._found: dict[str, str | None] = {}
+        for found in walk(str(folder)):
+            if found.kind == "photo" and folder.is_dir():
+                path = Path(found.path).relative_to(folder)
+                for name in (path.name, path.stem):
+                    self._by_name[_plain(name)].append(path.parts)
+
+    def find(self, written: str) -> str | None:
+        """The photo whose path ends most like this one. None if there is none, or a tie."""
+        if written not in self._found:
+            self._found[written] = self._find(written.strip().replace("\\", "/").split("/"))
+        return self._found[written]
+
+    def _find(self, parts: list[str]) -> str | None:
+        folders = [_plain(part) for part in parts[-2::-1] if part != "."]
+
+        def likeness(photo: tuple[str, ...]) -> tuple[int, bool, bool]:
+            own = [_plain(part) for part in photo[-2::-1]]
+            shared = len(os.path.commonprefix([folders, own]))
+            return shared, shared == len(own), photo[-1] == parts[-1]
+
+        # 2019/IMG_1.jpg is not 2020/IMG_1.jpg: one path must be the other's ending.
+        photos = [
+            photo
+            for photo in self._by_name.get(_plain(parts[-1]), ())
+            if likeness(photo)[0] == min(len(folders), len(photo) - 1)
+        ]
+        best = max(map(likeness, photos), default=None)
+        winners = [photo for photo in photos if likeness(photo) == best]
+        return "/".join(winners[0]) if len(winners) == 1 else None
+
+
+def _plain(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()

@@ -1,0 +1,84 @@
+"""A tree of the actions in captioned photos."""
+
+import logging
+import os
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from gerund.api.captioned import PathLike, read_captioned, text_vectors
+from gerund.api.workspace import Workspace
+from gerund.atomic import replacing
+from gerund.concepts.discovery import THRESHOLD, Dropped, discover_tree
+from gerund.concepts.tree_page import tree_page
+from gerund.encoders.loading import EncoderChoice
+from gerund.errors import GerundError
+from gerund.progress import Progress, silent
+from gerund.readers.trees import Node, write_tree
+from gerund.results import Summary
+
+log = logging.getLogger("gerund")
+
+
+@dataclass(frozen=True, slots=True)
+class Discovered:
+    tree: Node
+    dropped: list[Dropped]
+    missing: int
+    """Captions whose photo was not found."""
+    summary: Summary
+
+
+def discover(
+    captions: PathLike,
+    *,
+    images: PathLike | None = None,
+    out: PathLike | None = None,
+    html: PathLike | None = None,
+    min_photos: int | None = None,
+    visualness: float = THRESHOLD,
+    word_vectors: PathLike | None = None,
+    encoder: EncoderChoice = None,
+    fast: bool = False,
+    progress: Progress = silent,
+) -> Discovered:
+    """Find what people do in captioned photos, and group it into a named tree.
+
+    `captions` is a caption file, or a folder of photos that carry their own. With `out`, the tree
+    is written there as JSON, and its page goes beside it unless `html` names another place.
+    """
+    if not 0 <= visualness <= 1 or (min_photos is not None and min_photos < 1):
+        raise GerundError("Give a visualness from 0 to 1, and at least 1 photo for a concept.")
+    tree_file = Path(out).expanduser() if out else None
+    page_file = Path(html).expanduser() if html else tree_file and tree_file.with_suffix(".html")
+    _check_outputs(Path(captions).expanduser(), tree_file, page_file)
+    captioned = read_captioned(captions, images, progress)
+    with Workspace(encoder, fast, progress) as workspace:
+        embed = text_vectors(word_vectors, workspace.encoder)
+        corpus = captioned.encode(workspace)
+        found = discover_tree(
+            corpus, embed, min_photos=min_photos, threshold=visualness, progress=progress
+        )
+    tree = found.tree
+    told = (
+        f"{len(tree.leaves):,} concepts in {tree.depth} level{'s' * (tree.depth > 1)}, from "
+        f"{len(corpus.captions):,} captions of {len(corpus.photos):,} photos; "
+        f"{len(found.dropped):,} dropped."
+    )
+    log.info(told)
+    if tree_file:
+        notes = {"missing": captioned.missing, "dropped": [asdict(x) for x in found.dropped]}
+        write_tree(tree, tree_file, notes)
+    if page_file:
+        with replacing(page_file) as scratch:
+            scratch.write_text(tree_page(found, corpus.folder, told), encoding="utf-8")
+    if written := [str(path) for path in (tree_file, page_file) if path]:
+        log.info("Wrote %s.", " and ".join(written))
+    return Discovered(tree, found.dropped, captioned.missing, workspace.summary)
+
+
+def _check_outputs(captions: Path, tree: Path | None, page: Path | None) -> None:
+    for path, suffixes in ((tree, (".json",)), (page, (".html", ".htm"))):
+        if path and (path.suffix.lower() not in suffixes or path.is_dir()):
+            raise GerundError(f"Cannot write {path}. Give a file name that ends in {suffixes[0]}.")
+        if path and path.exists() and captions.exists() and os.path.samefile(path, captions):
+            raise GerundError(f"{path} holds the captions. Write the tree to another file.")

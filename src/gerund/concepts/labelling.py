@@ -1,0 +1,97 @@
+"""Soft labels for a corpus's photos, from its tree and its captions' words."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+from scipy import sparse
+
+from gerund.concepts.corpus import Corpus
+from gerund.concepts.extraction import Concept
+from gerund.concepts.matching import Match, action_concept
+from gerund.concepts.words import ancestors, senses
+from gerund.readers.trees import Node
+from gerund.results import Action, Matrix
+
+THETA = 0.5
+"""A node matches an action when the action has this much of its photos' zero-shot probability."""
+LEAST_PHOTOS = 3
+_WORD_PENALTY = 20
+_FLOOR = 0.15
+
+
+def label_photos(
+    actions: Sequence[Action], tree: Node | None, corpus: Corpus, zero_shot: Matrix
+) -> tuple[list[Match], Matrix]:
+    """Each action's match, and (photos, actions) labels that are 0 for an unmatched action."""
+    nodes = list(tree.walk())[1:] if tree else []
+    similarities = [zero_shot[corpus.rows(node.images)].mean(0) for node in nodes]
+    concepts = {concept.name: concept for concept in corpus.concepts}
+    matches, said = [], np.zeros(zero_shot.shape, np.float32)
+    for column, action in enumerate(actions):
+        # Parents come first, and a node under a matched one adds nothing.
+        names, chosen = [], set[Concept]()
+        for node, similarity in zip(nodes, similarities, strict=True):
+            if similarity[column] >= THETA and concepts[node.leaves[0].name] not in chosen:
+                names.append(node.name)
+                chosen |= {concepts[leaf.name] for leaf in node.leaves}
+        # To WordNet a motorcycle is a kind of bike, so the photos must agree with it.
+        wanted = action_concept(action)
+        named = [
+            concept
+            for concept in _keyword_concepts(wanted, corpus)
+            if concept.object == wanted.object
+            or zero_shot[corpus.concepts[concept]].mean(0).argmax() == column
+        ]
+        names += [concept.name for concept in named if concept not in chosen]
+        rows = [row for each in {*chosen, *named} for row in corpus.concepts[each]]
+        rows = np.unique(rows).astype(np.intp)
+        if len(rows) < LEAST_PHOTOS:
+            matches.append(Match((), rows[:0]))
+            continue
+        matches.append(Match(tuple(names), rows))
+        said[:, column] = corpus.share_saying(named)
+    labels = _through_words(corpus, (said + zero_shot) / 2)
+    return matches, labels * np.array([bool(match.nodes) for match in matches])
+
+
+def _keyword_concepts(wanted: Concept, corpus: Corpus) -> list[Concept]:
+    """Those with the action's verb, and with its object or a kind of it."""
+    if not wanted.object:
+        return [wanted] * (wanted in corpus.concepts)
+    return [
+        concept
+        for concept in corpus.concepts
+        if concept.verb == wanted.verb and concept.object and _is_a(concept.object, wanted.object)
+    ]
+
+
+@cache
+def _is_a(noun: str, kind: str) -> bool:
+    kinds = {sense for sense, share in senses(kind).items() if share > 0.05}
+    under = sum(share for sense, share in senses(noun).items() if kinds & ancestors(sense))
+    return kind in (noun, noun.split()[-1]) or under >= 0.25
+
+
+def _through_words(corpus: Corpus, guesses: Matrix) -> Matrix:
+    """Keep the part of the guesses that the captions' words can foretell.
+
+    The encoder's own mistakes have no echo in the captions, so they drop out, and words that no
+    keyword names ("skier", "rapids") come to count.
+    """
+    from sklearn.feature_extraction import DictVectorizer
+    from sklearn.linear_model import ridge_regression
+
+    counts: list[Counter[str]] = [Counter() for _ in corpus.photos]
+    for (row, mentions), text in zip(corpus.captions, corpus.texts, strict=True):
+        concepts = {f"({name})" for m in mentions for name in (m.concept.name, m.concept.verb)}
+        counts[row].update({*re.findall(r"\w+", text.lower()), *concepts})
+    words = sparse.csr_array(DictVectorizer(dtype=np.float32).fit_transform(counts))
+    words = sparse.csr_array(words.multiply(1 / (0.6 * corpus.caption_counts[:, None]))).minimum(1)
+    # A smaller corpus has fewer uses of each word to outweigh the penalty.
+    penalty = _WORD_PENALTY * min(1, len(counts) / 2000)
+    weights = ridge_regression(words, guesses, penalty, solver="sparse_cg", tol=1e-2)
+    labels = np.minimum(words @ weights.reshape(guesses.shape[1], -1).T, 1).astype(np.float32)
+    return np.where(labels >= _FLOOR, labels, 0)
