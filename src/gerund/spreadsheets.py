@@ -8,3 +8,8 @@ def safe_cell(value: Any) -> Any:
     if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
         return f"'{value}"
     return value
+
+
+def plain_cell(text: str) -> str:
+    """Undo `safe_cell`, so that a table from Gerund reads back as it was."""
+    return text[1:] if safe_cell(text[1:]) == text and len(text) > 1 else text

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from gerund.errors import GerundError
 from gerund.readers.text import read_text
+from gerund.spreadsheets import plain_cell
 
 SEPARATORS = ",;\t|"
 MOST_TITLE_ROWS = 30
@@ -110,7 +111,7 @@ def _records(header: Header, text: str, path: Path) -> Iterator[tuple[int, list[
     reader = csv.reader(lines, delimiter=header.separator, skipinitialspace=True, strict=True)
     try:
         for cells in reader:
-            yield line + 1, [cell.strip() for cell in cells]
+            yield line + 1, [plain_cell(cell).strip() for cell in cells]
             line = header.line + reader.line_num
     except csv.Error as error:
         raise GerundError(
