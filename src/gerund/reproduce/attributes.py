@@ -112,7 +112,8 @@ class Table1:
         from gerund.verbs.caap import fit_caap
 
         models = (fit_caap(self.verbs, self.sources.vectors, pretrained, s) for s in self.seeds)
-        return self._vector_row(name, [model(self.test.templates) for model in models])
+        note = "A template with no vector at all gets the training verbs' mean."
+        return self._vector_row(name, [model(self.test.templates) for model in models], note)
 
     def _glove(self, name: str) -> Row:
         model = fit_word_model(self.verbs, self.sources.vectors)

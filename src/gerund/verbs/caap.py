@@ -43,9 +43,17 @@ def fit_caap(
     random = torch.randn(len(VALUES), vectors.dim) / vectors.dim
     model = Caap(torch.from_numpy(vectors.embed(names)) if pretrained else random)
 
+    typical = vectors.embed(verbs.split("train").templates).mean(0)
+
+    def embed(templates: Sequence[str]) -> torch.Tensor:
+        # The model has no bias, so a zero vector would score every value alike.
+        words = vectors.embed(templates)
+        words[~words.any(1)] = typical
+        return torch.tensor(words)
+
     def tensors(split: str) -> tuple[torch.Tensor, torch.Tensor]:
         part = verbs.split(split)
-        return torch.tensor(vectors.embed(part.templates)), torch.tensor(one_hot(part.codes))
+        return embed(part.templates), torch.tensor(one_hot(part.codes))
 
     (words, truth), (held_words, held_truth) = tensors("train"), tensors("val")
 
@@ -59,4 +67,4 @@ def fit_caap(
     optimiser = torch.optim.Adam(model.parameters(), lr=5e-4, fused=True)
     train_until_stale(model, optimiser, epoch, held_loss, most_epochs=30)
     model.requires_grad_(False)
-    return lambda templates: from_logits(model(torch.tensor(vectors.embed(templates))).numpy())
+    return lambda templates: from_logits(model(embed(templates)).numpy())
