@@ -32,6 +32,7 @@ def corrector(names, history, **options):
         (["riding a bike"], ["RidingABike", "cooking"], "cooking", "RidingABike", True),
         (["reading"], ["sitting", "standing"], "sitting", "sitting", None),
         ([None], ["reading", "swimming"], "swimming", "swimming", None),
+        ([None], ["sitting", "standing"], None, None, None),
         (["reading", None], ["reading", "swimming"], "swimming", "swimming", None),
     ],
 )
@@ -67,7 +68,8 @@ def test_each_moment_takes_the_latest_correction_over_it(seed):
     history = [said(chance.choice(choices), *sorted(chance.sample(range(21), 2))) for _ in range(4)]
     video = Result(segments=(Segment(0, 20, "reading", 0.5),))
     segments = corrector(ASKED, history)(video, b"photo").segments
-    assert all(before.end == after.start for before, after in pairwise(segments))
+    for before, after in pairwise(segments):
+        assert before.end == after.start and before.action != after.action
     for second in range(20):
         over = ["reading", *(one.action for one in history if one.start <= second < one.end)]
         assert [one.action for one in segments if one.start <= second < one.end] == over[-1:]

@@ -3,9 +3,10 @@
 import csv
 import json
 import shutil
+from importlib.util import find_spec
 
 import pytest
-from conftest import FakeEncoder
+from conftest import FakeEncoder, need
 from PIL import Image
 from web.serving import by_name, correct, set_list, settled
 
@@ -180,3 +181,22 @@ def test_a_tree_is_browsed_edited_kept_and_taken_as_the_list(start, folder, tmp_
         client.post("/api/actions/concepts", json={"node": "0.1"})
         assert names(client) == ["lime", "blue"]
     assert file.read_text() == text
+
+
+def test_a_tree_is_built_from_captions(start, tmp_path):
+    need(find_spec("en_core_web_sm"), "needs the captions extra and its parser")
+    (folder := tmp_path / "captioned").mkdir()
+    lines, sentences = ["image,caption"], ["rides a bike", "plays a guitar", "throws a ball"]
+    for (colour, rgb), words in zip(FakeEncoder.COLOURS, sentences, strict=True):
+        for shade in range(20):
+            name = f"{colour}{shade}.png"
+            Image.new("RGB", (9, 9), tuple(abs(x - shade) for x in rgb)).save(folder / name)
+            (folder / name).with_suffix(".txt").write_text(f"A woman {words}.")
+            lines.append(f"{name},A man {words}.")
+    with start(folder, "red") as client:
+        own = client.post("/api/tree/own-captions").raise_for_status().json()
+        sent = client.post("/api/tree/captions", params={"name": "c.csv"}, content="\n".join(lines))
+        assert sent.json() == own
+        assert client.get("/api/tree/nodes/0/items").json()["total"] == 60
+        client.post("/api/actions/concepts", json={})
+        assert sorted(names(client)) == ["play guitar", "ride bike", "throw ball"]

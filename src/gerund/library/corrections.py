@@ -5,7 +5,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import groupby, pairwise
 from pathlib import Path
 
 from gerund.folders import home_folder
@@ -129,7 +129,7 @@ class Corrector:
         )
         if present is not None and said.action is not None:
             present = tuple(dict.fromkeys((said.action, *present)))
-        return replace(result, action=said.action, present=present, corrected=True)
+        return replace(result, action=said.action, present=present, score=1.0, corrected=True)
 
     def answer(
         self, digest: bytes, predicted: str | None, moment: float | None = None
@@ -141,7 +141,8 @@ class Corrector:
                 continue
             if said.action is None:
                 ruled_out |= said.among
-                if predicted is None or Action(predicted).words in ruled_out:
+                answers = self._names if predicted is None else [Action(predicted).words]
+                if not ruled_out.isdisjoint(answers):
                     return said
             elif (words := Action(said.action).words) not in ruled_out and (
                 words in self._names or self._open_list
@@ -151,6 +152,8 @@ class Corrector:
 
     def stretches(self, segments: Sequence[Segment], digest: bytes) -> list[tuple[Segment, bool]]:
         """A timeline with the corrections painted over it, and which parts are the user's."""
+        if digest not in self.histories:
+            return [(segment, False) for segment in segments]
         edges = {
             edge
             for said in self.histories.get(digest, ())
@@ -177,13 +180,27 @@ class Corrector:
         parts = self.stretches(result.segments or (), digest)
         if not any(corrected for _, corrected in parts):
             return result
+        runs = groupby((segment for segment, _ in parts), lambda segment: segment.action)
+        segments = tuple(_joined(list(run)) for _, run in runs)
         seconds: dict[str, float] = defaultdict(float)
-        for segment, _ in parts:
+        for segment in segments:
             if segment.action is not None:
                 seconds[segment.action] += segment.end - segment.start
+        longest = tuple(sorted(seconds, key=seconds.__getitem__, reverse=True))
         return replace(
             result,
-            action=max(seconds, key=seconds.__getitem__, default=None),
-            segments=tuple(segment for segment, _ in parts),
+            action=next(iter(longest), None),
+            present=None if result.present is None else longest,
+            segments=segments,
+            score=None,
             corrected=True,
         )
+
+
+def _joined(run: list[Segment]) -> Segment:
+    """Neighbours with one action as one bout, with their mean score over time."""
+    start, end = run[0].start, run[-1].end
+    if len(run) == 1 or start == end:
+        return run[0]
+    score = sum(part.score * (part.end - part.start) for part in run) / (end - start)
+    return Segment(start, end, run[0].action, min(score, 1.0))

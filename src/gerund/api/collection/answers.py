@@ -68,10 +68,10 @@ class Answers:
         self._answers[row], self.corrected[row] = self._place(result.action), result.corrected
         self.timelines[row] = self._correct.stretches(predicted.segments or (), item.digest)
         for part, corrected in self.timelines[row]:
-            self._place(part.action)
             if corrected and (
                 said := self._correct.answer(item.digest, None, (part.start + part.end) / 2)
             ):
+                self._place(part.action)
                 lesson = Correction(item.digest, part.action, said.among, part.start, part.end)
                 self.lessons[item.digest, part.start] = lesson, item
 

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 
 from gerund.errors import GerundError
 
+_RETRY_AFTER = 30.0
+
 logger = logging.getLogger("gerund")
 
 
@@ -27,7 +29,7 @@ class Background:
         self._jobs: dict[int, Job] = {}
         self._problems: dict[str, str] = {}
         self._loops: list[tuple[threading.Thread, threading.Event]] = []
-        self._stopping = False
+        self.stopping = False
 
     @property
     def jobs(self) -> list[Job]:
@@ -39,7 +41,7 @@ class Background:
 
     def progress(self, stage: str, done: int, total: int | None) -> None:
         """Update the calling thread's job, if it has one."""
-        if self._stopping:
+        if self.stopping:
             raise _Stopped
         if (thread := threading.get_ident()) in self._jobs:
             self._jobs[thread] = Job(stage, done, total)
@@ -56,8 +58,10 @@ class Background:
         """Do `work` whenever `wake` is set, and also at intervals. A failure is the `problem`."""
 
         def loop() -> None:
-            while (wake.wait(every) or every) and not self._stopping:
+            pause = every
+            while (wake.wait(pause) or pause) and not self.stopping:
                 wake.clear()
+                pause = every
                 try:
                     work()
                     self._problems.pop(work.__name__, None)
@@ -68,13 +72,13 @@ class Background:
                     message = str(error) if known else f"Gerund failed: {error!r}"
                     if self._problems.get(work.__name__) != message:
                         logger.error(message, exc_info=not known)
-                    self._problems[work.__name__] = message
+                    self._problems[work.__name__], pause = message, _RETRY_AFTER
 
         self._loops.append((thread := threading.Thread(target=loop, daemon=True), wake))
         thread.start()
 
     def stop(self) -> None:
-        self._stopping = True
+        self.stopping = True
         for _, wake in self._loops:
             wake.set()
         for thread, _ in self._loops:

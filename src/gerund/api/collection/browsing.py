@@ -10,7 +10,6 @@ import numpy as np
 from gerund.api.collection.answers import Answer, Answers
 from gerund.api.collection.catalogue import Item, NotFound, Rows, to_entries
 from gerund.api.collection.live import Collection
-from gerund.api.explaining import explain
 from gerund.api.filters import attribute_masks, verb_traits
 from gerund.api.queries import Term
 from gerund.encoders.base import Encoder
@@ -166,6 +165,8 @@ def file_on_disk(collection: Collection, id: int) -> Item:
 
 
 def explanation(collection: Collection, id: int, grid: int) -> Result:
+    from gerund.api.explaining import explain  # loads SciPy
+
     predictions = collection.answers.predictions
     recognition = predictions.recognition
     return explain(

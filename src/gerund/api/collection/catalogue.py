@@ -14,7 +14,6 @@ from gerund.api.workspace import Workspace
 from gerund.errors import GerundError
 from gerund.library.indexing import Entry
 from gerund.library.scope import Mask, digest_keys, path_ranges
-from gerund.library.store import Library
 
 Rows = NDArray[np.intp]
 
@@ -150,21 +149,26 @@ class Arrivals:
         return bool(self._library.query(find, (self._encoder, video.digest)))
 
 
-def to_entries(workspace: Workspace, items: Sequence[Item]) -> list[Entry]:
-    """Some thousands of items at most, with their photos' vectors."""
-    library = workspace.library
-    packed = _vectors(library, library.encoder_id(workspace.encoder), items)
-    entries = [Entry(x.path, x.kind, x.digest, packed=packed.get(x.digest)) for x in items]
-    for entry in entries:
-        if entry.pending:
-            entry.error = "the library has forgotten this file. Look for new files"
-    return entries
-
-
-def _vectors(library: Library, encoder: int, items: Sequence[Item]) -> dict[bytes, bytes]:
-    digests = [item.digest for item in items if item.kind == "photo"]
+def packed_vectors(workspace: Workspace, items: Sequence[Item]) -> list[bytes | None]:
+    """The stored vector of each photo, for some thousands of items at most."""
     find = (
-        "SELECT digest, vector FROM vectors"
-        f" WHERE encoder = ? AND start = 0 AND digest IN ({', '.join('?' * len(digests))})"
+        "SELECT digest, vector FROM vectors WHERE encoder = ? AND start = 0 AND stop IS NULL"
+        f" AND digest IN ({', '.join('?' * len(items))})"
     )
-    return dict(library.query(find, [encoder, *digests]))
+    library, digests = workspace.library, [item.digest for item in items]
+    found = dict(library.query(find, [library.encoder_id(workspace.encoder), *digests]))
+    return list(map(found.get, digests))
+
+
+def to_entries(workspace: Workspace, items: Sequence[Item]) -> list[Entry]:
+    forgotten = "the library has forgotten this file. Look for new files"
+    return [
+        Entry(
+            x.path,
+            x.kind,
+            x.digest,
+            None if packed or x.kind == "video" else forgotten,
+            packed=packed,
+        )
+        for x, packed in zip(items, packed_vectors(workspace, items), strict=True)
+    ]

@@ -4,6 +4,7 @@ import os
 import threading
 import time
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Self
 
@@ -17,9 +18,11 @@ from gerund.api.recognising import Recognition, RecognizerChoice
 from gerund.api.searching import Searcher
 from gerund.api.workspace import Workspace, as_list
 from gerund.encoders.loading import EncoderChoice
+from gerund.errors import GerundError
 from gerund.library.corrections import Corrections
 from gerund.media.files import find_media
 from gerund.readers.actions import ActionList
+from gerund.recognizers.saving import Saved, load_recognizer
 from gerund.recognizers.vocabulary import vocabulary
 from gerund.results import Result
 
@@ -44,6 +47,8 @@ class Collection:
     ) -> None:
         self.paths = list(dict.fromkeys(map(os.path.abspath, as_list(paths))))
         self.background = Background()
+        if isinstance(recognizer, str | os.PathLike):
+            recognizer = load_recognizer(recognizer)
         given = Recognition(actions, recognizer, encoder, fast, self.background.progress)
         self.workspace = given.workspace
         self.searcher = Searcher(self.workspace)
@@ -55,6 +60,10 @@ class Collection:
         self.project = Project.of(self.paths)
         if not given.open_list and (project := self.project.taking("actions", given.actions)):
             self.project = project.saving(actions=given.actions)
+        if isinstance(recognizer, Saved):
+            recognizer.check(self.workspace.encoder)
+            if project := self.project.taking("recognizer", os.path.abspath(recognizer.path)):
+                self.project = project.saving(learned={})  # or that would take its place
         self._arrivals = Arrivals(self.workspace, self.paths, leave_out)
         self.catalogue = Catalogue()
         self._predictions = self._no_predictions(self.project)
@@ -110,12 +119,14 @@ class Collection:
         rows, deadline = len(self.catalogue.items), time.monotonic() + seconds
         with self._tagged:
             while len(self._predictions.answers) < rows and time.monotonic() < deadline:
-                if not self._tagged.wait(0.5) and not self.busy:
-                    return  # tagging has failed, or has been stopped
+                if not self._tagged.wait(0.5) and (
+                    self.background.problem or self.background.stopping
+                ):
+                    return
 
     def _no_predictions(self, project: Project) -> Predictions:
         encoder = self.workspace.encoder
-        learned = encoder.space in project.learned
+        learned = project.training(encoder)
         recognizer = project.recognizer_file(encoder) if learned else self._recognizer
         recognition = Recognition(project.actions or vocabulary(), recognizer)
         recognition.workspace, recognition.open_list = self.workspace, not project.actions
@@ -161,5 +172,6 @@ class Collection:
             self.background.progress("Preparing search", 0, None)
             self.searcher.refresh()
             # Loads the text model now, so that the first search does not wait for it.
-            self.workspace.encoder.encode_new_phrases(["a person"])
+            with suppress(GerundError):  # some encoders have none, which a search will say
+                self.workspace.encoder.encode_new_phrases(["a person"])
         self._scan_due = self._rescan.is_set()

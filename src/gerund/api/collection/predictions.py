@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from gerund.api.collection.catalogue import Item, to_entries
+from gerund.api.collection.catalogue import Item, packed_vectors
 from gerund.api.recognising import Recognition
 from gerund.api.videos import tag_video
 from gerund.library.search_index import as_vectors
@@ -31,10 +31,10 @@ class Predictions:
     def adding(self, items: Sequence[Item]) -> "Predictions":
         """With the next rows scored."""
         workspace, actions = self.recognition.workspace, self.recognition.actions
-        entries = to_entries(workspace, items)
+        stored = packed_vectors(workspace, items)
         answers = np.full(len(items), PENDING, np.int32)
         certainty = np.ones(len(items), np.float32)
-        if photos := {place: entry.packed for place, entry in enumerate(entries) if entry.packed}:
+        if photos := {place: packed for place, packed in enumerate(stored) if packed}:
             places = list(photos)
             answers[places], certainty[places] = self._decide(unit(as_vectors([*photos.values()])))
         videos = {

@@ -24,6 +24,9 @@ class Learned:
 
     examples: int
     accuracy: float | None
+    """Top-1 on held-out corrections. None if there were too few."""
+    name_accuracy: float | None
+    """The same from the actions' names alone."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +47,8 @@ class Project:
         if (folder / "project.json").exists():
             return _read(folder / "project.json")
         others = sorted(folder.parent.glob("*/project.json"), key=os.path.getmtime)
-        return cls(folder, _read(others[-1]).actions if others else ())
+        actions = _read(others[-1]).actions if others else ()
+        return cls(folder).saving(actions=actions) if actions else cls(folder)
 
     def saving(self, **changes: object) -> "Project":
         changed = replace(self, **changes)  # type: ignore[arg-type]
@@ -64,6 +68,10 @@ class Project:
     @property
     def tree_file(self) -> Path:
         return self.folder / "tree.json"
+
+    def training(self, encoder: Encoder) -> Learned | None:
+        """The retraining that is in use with this encoder."""
+        return self.learned.get(encoder.space) if self.recognizer_file(encoder).exists() else None
 
     def recognizer_file(self, encoder: Encoder) -> Path:
         return self.folder / f"recognizer-{fingerprint(encoder.space)}.safetensors"

@@ -13,6 +13,7 @@ from gerund.errors import GerundError
 from gerund.library.corrections import Correction
 from gerund.library.videos import stored_frames
 from gerund.readers.actions import to_actions
+from gerund.recognizers.examples import ExampleRecognizer
 from gerund.recognizers.saving import save_recognizer
 from gerund.results import Action, Matrix, unit
 
@@ -75,8 +76,6 @@ def withdraw(collection: Collection, id: int) -> None:
 
 def retrain(collection: Collection) -> None:
     """Learn from the corrections that count for this list, and tag everything again."""
-    from gerund.recognizers.examples import ExampleRecognizer
-
     with collection.background.job("Learning"):
         collection.settle(np.inf)
         answers, encoder = collection.answers, collection.workspace.encoder
@@ -91,11 +90,17 @@ def retrain(collection: Collection) -> None:
         if all(action is None for action, _ in lessons):
             raise GerundError("Give at least one file an action in Review, and then retrain.")
         labels, vectors = [x[0] for x in lessons], np.stack([x[1] for x in lessons])
-        recognizer = ExampleRecognizer.fit(vectors, labels, answers.actions)
+        recognizer = ExampleRecognizer.fit(
+            vectors,
+            labels,
+            answers.actions,
+            encoder=encoder,
+            progress=collection.background.progress,
+        )
         with collection.changing:
             save_recognizer(recognizer, encoder, collection.project.recognizer_file(encoder))
-            learned = {encoder.space: Learned(len(labels), None)}
-            collection.change(learned=collection.project.learned | learned)
+            learned = Learned(len(labels), recognizer.accuracy, recognizer.name_accuracy)
+            collection.change(learned=collection.project.learned | {encoder.space: learned})
         collection.settle()
 
 

@@ -29,7 +29,7 @@ class TreeEditor:
             collection.project = project.saving()
 
     def node(self, id: str) -> Node:
-        nodes = () if self.root is None else (self.root,)
+        nodes: tuple[Node, ...] = () if self.root is None else (self.root,)
         for place in id.split("."):
             if not (place.isdecimal() and len(place) < 9 and int(place) < len(nodes)):
                 raise NotFound("This concept is not in the tree. Reload the page.")
@@ -43,7 +43,8 @@ class TreeEditor:
             self._keep(root)
             self._past.append(before)
 
-    def discover(self, captions: Path) -> None:
+    def discover(self, captions: Path | None) -> None:
+        """Build a tree from a file of captions, or from those that the photos carry."""
         from gerund.api.discovering import discover
 
         collection = self._collection
@@ -51,7 +52,7 @@ class TreeEditor:
             raise GerundError("To build a tree, start Gerund with the one folder of the photos.")
         with collection.background.job("Reading captions"):
             found = discover(
-                captions,
+                captions or collection.paths[0],
                 images=collection.paths[0],
                 encoder=collection.workspace.encoder,
                 progress=collection.background.progress,
@@ -131,4 +132,5 @@ def _rows(catalogue: Catalogue, images: tuple[str, ...]) -> list[int]:
         [row for row in catalogue.rows_at(paths) if catalogue.shown[row]]
         for paths in [images, *([top + x for x in endings] for top in sorted(folders)[:20])]
     ]
-    return list(dict.fromkeys(max(found, key=len)))
+    most = max(found, key=len)
+    return list(dict.fromkeys(most))

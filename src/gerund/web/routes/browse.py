@@ -74,9 +74,7 @@ def search(
     """The best matches among the files indexed so far, as `gerund search` gives them."""
     query = q if q.strip() or like is None else like
     return [
-        Hit(
-            **describe(answer), score=hit.score, **({"warning": hit.warning} if hit.warning else {})
-        )
+        Hit(**describe(answer) | ({"warning": hit.warning} if hit.warning else {}), score=hit.score)
         for hit, answer in browsing.search(collection, query, without, top, filters)
     ]
 

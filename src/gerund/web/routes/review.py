@@ -73,7 +73,7 @@ def forget_training(collection: Files) -> None:
 def save_recognizer(collection: Files) -> FileResponse:
     """The retrained recognizer, as a file for `--recognizer`."""
     encoder = collection.workspace.encoder
-    if encoder.space not in collection.project.learned:
+    if not collection.project.training(encoder):
         raise NotFound("Nothing has been learned yet. Correct some answers, and retrain.")
     path = collection.project.recognizer_file(encoder)
     return FileResponse(path, filename="recognizer.safetensors")

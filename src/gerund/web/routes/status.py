@@ -50,7 +50,7 @@ def status(collection: Files) -> Status:
         videos=videos,
         unreadable=len(collection.unreadable),
         corrections=len(answers.lessons),
-        learned=collection.project.learned.get(collection.workspace.encoder.space),
+        learned=collection.project.training(collection.workspace.encoder),
         jobs=jobs or [Job(stage="Working")] * busy,
         problem=collection.background.problem,
         revision=answers.revision,

@@ -69,6 +69,13 @@ def discover(app: App, captions: Upload) -> Branch | None:
     return tree(app)
 
 
+@router.post("/own-captions")
+def discover_from_photos(app: App) -> Branch | None:
+    """Build a tree from the captions inside the photos, or in text files beside them."""
+    app.trees.discover(None)
+    return tree(app)
+
+
 @router.post("/file", openapi_extra=UPLOAD)
 def open_tree(app: App, file: Upload) -> Branch | None:
     """Replace the tree by the body, a tree file."""

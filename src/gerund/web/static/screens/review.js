@@ -65,6 +65,7 @@ export async function show(page, { signal }) {
     queue = [];
     await fetchQueue();
     draw();
+    body.focus({ preventScroll: true }); // so that Enter accepts again
   });
 
   function drawTop() {
@@ -75,7 +76,7 @@ export async function show(page, { signal }) {
           corrections ? `Retrain on ${count(corrections, "correction")}` : "Retrain")),
       learned && h("p.note.good.row", {},
         h("span.grow", {}, `Trained on ${count(learned.examples, "example")}`,
-          learned.accuracy === null ? "." : `, and right on ${percent(learned.accuracy)} of them when each was held out.`),
+          learned.accuracy === null || learned.examples < 10 ? "." : `. On those held out, it is right ${percent(learned.accuracy)} of the time, against ${percent(learned.name_accuracy)} untrained.`),
         h("a", { href: "/api/recognizer", download: "recognizer.safetensors" }, "Save the recognizer"),
         h("button.link", { onclick: () => changeRecognizer("DELETE") }, "Stop using it")));
   }

@@ -28,13 +28,14 @@ export async function show(page, { parameters, signal }) {
     await draw();
   }
 
-  async function discover(file) {
+  async function discover(path, file) {
     fill(page, emptyState("tree", "Reading the captions", "Finding the actions and grouping them can take a few minutes.", h("progress", { "aria-label": "Reading" })));
-    await change("Built a tree from the captions.", "POST", `tree/captions${query({ name: file.name })}`, file).finally(draw);
+    await change("Built a tree from the captions.", "POST", path, file).finally(draw);
   }
 
   const openers = (selector) => [
-    fileButton(selector, "Build from captions…", ".txt,.token,.csv,.tsv,.json,.jsonl", discover),
+    fileButton(selector, "From a captions file…", ".txt,.token,.csv,.tsv,.json,.jsonl", (file) => discover(`tree/captions${query({ name: file.name })}`, file)),
+    h("button", { onclick: () => discover("tree/own-captions") }, "From the photos’ captions"),
     fileButton("button", "Open a tree…", ".json", (file) => change(`Opened ${file.name}.`, "POST", `tree/file${query({ name: file.name })}`, file)),
   ];
 
@@ -100,7 +101,7 @@ export async function show(page, { parameters, signal }) {
     if (signal.aborted) return;
     if (!root) {
       return fill(page, heading("Concepts"), emptyState("tree", "No concept tree yet",
-        "If your photos have captions, Gerund can find the actions in them and group them into a tree. Choose the file of captions, or open a tree that you have.",
+        "If your photos have captions, Gerund can find the actions in them and group them into a tree. They may be in one file, inside the photos, or in text files beside them.",
         openers("button.primary")));
     }
     if (!outline.isConnected) {

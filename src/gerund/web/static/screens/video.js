@@ -66,6 +66,7 @@ export function show(body, item, { parameters, signal }) {
     const stretch = { id: item.id, start: exact(from), end: exact(to) };
     const undo = await correct(stretch, action);
     current = null;
+    moveTo(now);
     toast(`Saved: ${span(stretch)} is “${action ?? NONE}”.`, { undo });
   }
 
@@ -79,7 +80,7 @@ export function show(body, item, { parameters, signal }) {
     fill(legend, [...Map.groupBy(stretches, ({ action }) => action)].map(([action, parts]) =>
       h("li", {}, actionLabel(action), h("span.muted", {}, clock(parts.reduce((sum, one) => sum + one.end - one.start, 0))))));
     refill(list, stretches.map((one) => h("li", {},
-      h("button", { "data-key": String(one.start), onclick: () => seek(one.start) },
+      h("button", { "data-key": String(one.start), onclick: () => ((current = null), seek(one.start)) },
         h("span.muted", {}, span(one)), actionLabel(one.action), one.corrected ? yours() : h("span.score", {}, percent(one.score))))));
     if (stretches.length) moveTo(now);
     else fill(editor, h("p.muted", {}, "This video’s timeline is not ready yet."));

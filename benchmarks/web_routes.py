@@ -1,0 +1,250 @@
+"""Time every route of `gerund serve`, its first screen in Chromium, and search during indexing.
+
+    python benchmarks/web_routes.py --data DIR --work DIR --items 100000 build
+    python benchmarks/web_routes.py --data DIR --work DIR --items 100000 measure
+
+The library is that of search_scale.py: synthetic vectors around real ones. The first screen's files
+are 12-megapixel JPEGs, and there is one real video. Each figure is a median of five, over HTTP.
+"""
+
+import argparse
+import json
+import os
+import re
+import secrets
+import shutil
+import statistics
+import subprocess
+import time
+from pathlib import Path
+
+import httpx
+import psutil
+import search_scale
+from measuring import GERUND, hardware
+from PIL import Image
+from playwright.sync_api import sync_playwright
+
+from gerund.api.workspace import Workspace
+from gerund.results import Action
+
+QUERIES = ["riding a horse", "playing the violin", "a person cooking", "climbing", "brushing teeth"]
+VISIBLE_PICTURES_SHOWN = """[...document.querySelectorAll(".card img")]
+    .filter((image) => image.getBoundingClientRect().top < innerHeight)
+    .every((image) => image.naturalWidth)"""
+
+
+def build(work: Path, data: Path, items: int) -> None:
+    with Workspace() as workspace:
+        search_scale.build(work, data, items, workspace)
+        first = search_scale.path_of(work, 0)
+        source = min((data / "photos" / "stanford40" / "test").rglob("*.jpg"))
+        grain = Image.effect_noise((4000, 3000), 40).convert("RGB")  # a camera's file size
+        Image.blend(Image.open(source).resize(grain.size), grain, 0.1).save(first, quality=90)
+        status = first.stat()
+        with workspace.library.transaction() as database:
+            database.executemany(
+                "UPDATE files SET size = ?, modified = ?, changed = ? WHERE path = ?",
+                [
+                    (status.st_size, status.st_mtime_ns, status.st_ctime_ns, bytes(path))
+                    for path in first.parent.iterdir()
+                ],
+            )
+        video = shutil.copy(data / "video" / "gmdcsa24" / "s1-fall-13.mp4", work / "photos")
+        list(workspace.entries(video))
+
+
+class Bench:
+    def __init__(self, client: httpx.Client) -> None:
+        self.client, self.routes = client, set()
+
+    def call(self, route, content=None, body=None, id=None, **query):
+        method, path = route.split()
+        self.routes.add(route)
+        path = path.format(id=id)
+        reply = self.client.request(method, path, params=query, json=body, content=content)
+        return reply.raise_for_status()
+
+    def time(self, route, note="", times=5, each=lambda turn: {}, **request):
+        seconds = []
+        for turn in range(times):
+            varied = each(turn)
+            start = time.perf_counter()
+            reply = self.call(route, **request, **varied)
+            seconds.append(time.perf_counter() - start)
+        report(f"{route} {note}", statistics.median(seconds), max(seconds))
+        return reply
+
+    def busy(self):
+        return self.call("GET /api/status").json()["jobs"]
+
+    def settle(self, label=None, start=None):
+        while self.busy():
+            time.sleep(0.1)
+        if label:
+            report(label, time.perf_counter() - start)
+
+
+def report(label: str, seconds: float, worst: float | None = None) -> None:
+    spread = f"  (worst {worst * 1000:.0f})" if worst else ""
+    print(f"{label:66}{seconds * 1000:7.0f} ms{spread}", flush=True)
+
+
+def first_screen(browser, address: str, note: str) -> None:
+    page = browser.new_page(viewport={"width": 1280, "height": 800})  # with an empty cache
+    page.goto(address, wait_until="commit")
+    for label, condition in [
+        ("grid", "document.querySelector('.card')"),
+        ("its pictures", VISIBLE_PICTURES_SHOWN),
+    ]:
+        shown = page.wait_for_function(f"() => {condition} && performance.now()")
+        report(f"First screen, {note}: {label}", shown.json_value() / 1000)
+    page.close()
+
+
+def reading(bench: Bench, work: Path) -> None:
+    def words(turn):
+        return {"q": QUERIES[turn]}
+
+    photos = bench.time("GET /api/items", limit=60).json()["items"]
+    photo, video = (
+        photos[-1]["id"],
+        bench.call("GET /api/items", kind="video").json()["items"][0]["id"],
+    )
+    bench.time("GET /api/items", "by action", action="climbing")
+    bench.time("GET /api/items", "by attribute", attribute="motion=high")
+    for query in QUERIES:
+        bench.call("GET /api/search", q=query)
+    bench.time("GET /api/search", "known words", each=words, top=60)
+    folder = str(work / "photos" / "0")
+    bench.time("GET /api/search", "filtered", each=words, top=60, folder=folder, attribute="legs")
+    bench.time("GET /api/search", "new words", each=lambda _: {"q": secrets.token_hex(4)}, top=60)
+    for route in (
+        "status",
+        "unreadable",
+        "filters",
+        "actions",
+        "actions/file",
+        "review",
+        "exports",
+    ):
+        bench.time(f"GET /api/{route}")
+    bench.time("GET /api/items/{id}", "photo", id=photo)
+    bench.time("GET /api/items/{id}", "video", id=video)
+    bench.time("GET /api/items/{id}/picture", "12 megapixels", id=photo, size=321)
+    bench.time("GET /api/items/{id}/picture", "video", id=video, size=960, at=2)
+    bench.time("GET /api/items/{id}/file", id=video)
+    bench.time("GET /api/items/{id}/explanation", times=3, id=photo)
+
+
+def teaching(bench: Bench, names: list[str]) -> None:
+    queue = bench.call("GET /api/review", limit=105).json()["items"]
+
+    def answer(turn):
+        return {"body": {"item": queue[turn]["id"], "action": queue[turn]["actions"][0]["name"]}}
+
+    stored = [bench.call("POST /api/corrections", **answer(x)).json()["id"] for x in range(5, 105)]
+    bench.time("POST /api/corrections", each=answer)
+    bench.time("DELETE /api/items/{id}/corrections", each=lambda turn: {"id": queue[turn]["id"]})
+
+    def retag(route, **request):
+        start = time.perf_counter()
+        bench.call(route, **request)
+        bench.settle(f"{route}, until all is tagged again", start)
+
+    retag("POST /api/recognizer")
+    bench.time("GET /api/recognizer")
+    retag("DELETE /api/recognizer")
+    bench.time("DELETE /api/corrections/{id}", times=100, each=lambda turn: {"id": stored[turn]})
+    retag("PUT /api/actions", body={"actions": [{"name": name} for name in names]})
+    retag("PUT /api/actions/strictness", body={"strictness": 0.5})
+    retag("POST /api/actions/file", content="\n".join(names), name="actions.txt")
+
+    leaves = [
+        {"name": name, "images": [f"0/0/{25 * place + x}.jpg" for x in range(25)], "children": []}
+        for place, name in enumerate(names)
+    ]
+    tree = {
+        "name": "all",
+        "images": [x for leaf in leaves for x in leaf["images"]],
+        "children": leaves,
+    }
+    bench.time("POST /api/tree/file", content=json.dumps(tree), name="tree.json")
+    bench.time("GET /api/tree")
+    bench.time("GET /api/tree/file")
+    bench.time("GET /api/tree/nodes/{id}/items", id="0")
+    bench.time("PATCH /api/tree/nodes/{id}", id="0", body={"name": "everything"})
+    bench.time("DELETE /api/tree/nodes/{id}", id="0.0")
+    bench.time("POST /api/tree/undo")
+    retag("POST /api/actions/concepts", body={"node": "0"})
+    exported = bench.time("POST /api/exports", "CSV", times=1, body={"kind": "csv"}).json()
+    bench.time("GET /api/exports/{id}", id=exported["download"].rpartition("/")[2])
+
+
+def indexing(bench: Bench, work: Path, data: Path) -> None:
+    """Search once every 0.3 s, through a rescan of everything and the encoding of 40 photos."""
+    new = work / "photos" / "new"
+    new.mkdir(exist_ok=True)
+    for path in sorted((data / "photos" / "har15" / "test").rglob("*.jpg"))[:40]:
+        (new / path.name).write_bytes(path.read_bytes() + secrets.token_bytes(8))  # unseen content
+    began, seconds = time.perf_counter(), []
+    bench.time("POST /api/scan", times=1)
+    while bench.busy():
+        start = time.perf_counter()
+        bench.call("GET /api/search", q=secrets.token_hex(4), top=60)
+        seconds.append(time.perf_counter() - start)
+        time.sleep(0.3)
+    report("Rescan and 40 new photos", time.perf_counter() - began)
+    report("GET /api/search new words, meanwhile", statistics.median(seconds), max(seconds))
+    shutil.rmtree(new)
+
+
+def measure(work: Path, data: Path) -> None:
+    names = [
+        Action(x.name).words for x in sorted((data / "photos" / "stanford40" / "test").iterdir())
+    ]
+    options = ["--port", "0", "--exports", work / "exports", "--actions", ", ".join(names)]
+    with sync_playwright() as playwright:
+        flags = ["--disable-background-networking", "--no-proxy-server"]
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
+        browser.new_page()  # as a browser that is already open
+        start = time.perf_counter()
+        server = psutil.Popen(
+            [*GERUND, "serve", work / "photos", *options], stderr=subprocess.PIPE, text=True
+        )
+        try:
+            address = next(
+                found[0] for line in server.stderr if (found := re.search(r"http\S+", line))
+            )
+            bench = Bench(httpx.Client(base_url=address, timeout=600, trust_env=False))
+            bench.busy()
+            report("From the command to its first reply", time.perf_counter() - start)
+            first_screen(browser, address, "while starting")
+            bench.settle("From the command until all is checked and tagged", start)
+            first_screen(browser, address, "opened again")
+            reading(bench, work)
+            teaching(bench, names)
+            indexing(bench, work, data)
+            print(f"Memory at the end: {server.memory_info().rss / 1e6:.0f} MB")
+            paths = bench.client.get("/openapi.json").json()["paths"]
+            every = {f"{method.upper()} {path}" for path in paths for method in paths[path]}
+            print("Not timed:", ", ".join(sorted(every - bench.routes)))
+        finally:
+            server.kill()
+            shutil.rmtree(work / "exports", ignore_errors=True)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("step", choices=["build", "measure"])
+    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--work", type=Path, required=True)
+    parser.add_argument("--items", type=int, default=100_000, help="a multiple of 1,000")
+    arguments = parser.parse_args()
+    work = arguments.work.resolve() / str(arguments.items)
+    os.environ["GERUND_HOME"] = str(work / "home")
+    if arguments.step == "build":
+        build(work, arguments.data, arguments.items)
+    else:
+        print(f"{arguments.items:,} items; {hardware()}")
+        measure(work, arguments.data)
