@@ -72,6 +72,6 @@ def main(data: Path, count: int) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--count", type=int, default=320)
+    parser.add_argument("--count", type=int, default=240)
     given = parser.parse_args()
     main(given.data, given.count)

@@ -4,6 +4,7 @@ import logging
 import math
 import os
 import socket
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -66,13 +67,16 @@ def encode_on_cluster(address: str, files: Sequence[Listed], worker: Worker) -> 
         context = dataset.context
         context.enable_progress_bars = context.print_on_execution_start = False
         context.max_errored_blocks = -1
-        shards = dataset.map(
-            worker.__call__,
-            num_cpus=max(int(per_task), 1),
-            num_gpus=gpus,
-            max_retries=TRIES - 1,
-            **({"runtime_env": {"env_vars": device}} if device else {}),
-        )
+        with warnings.catch_warnings():
+            # Ray 2.64 is to drop `max_retries`, and names no other way to bound the tries.
+            warnings.filterwarnings("ignore", message="`ray_remote_args` is deprecated")
+            shards = dataset.map(
+                worker.__call__,
+                num_cpus=max(int(per_task), 1),
+                num_gpus=gpus,
+                max_retries=TRIES - 1,
+                **({"runtime_env": {"env_vars": device}} if device else {}),
+            )
         for block in shards.iter_batches(batch_size=None, batch_format="pyarrow"):
             for row in block.to_pylist():
                 if row["fault"]:
