@@ -147,7 +147,7 @@ def main():
             report(f"  with a switch cost of {cost}", people, actions, lambda _: by_name)
     with patch.object(priors, "COMMONNESS_WEIGHT", 0):
         report("  without the commonness prior", people, actions, lambda _: by_name)
-    for weight in (0, 0.5, 2):
+    for weight in (0, 1, 3):
         with patch.object(priors, "MOTION_WEIGHT", weight):
             report(f"  with a motion prior of weight {weight}", people, actions, lambda _: by_name)
     try_duration_prior(people, actions, by_name)

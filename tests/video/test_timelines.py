@@ -63,6 +63,17 @@ def test_an_empty_room_is_none_of_these_and_does_not_decide_the_answer():
     assert result.action == "waving"
 
 
+def test_a_doubtful_moment_in_the_middle_of_a_shot_is_not_none_of_these():
+    result = describe([0.9, 0.9, 0.1, 0.9], fits=[0.9, 0.9, 0.35, 0.9])
+    assert [segment.action for segment in result.segments] == ["Walking", "waving", "Walking"]
+    assert result.action == "Walking"
+
+
+def test_a_short_action_survives_in_an_empty_room():
+    result = describe([0.9] * 5, fits=[0.05, 0.05, 0.8, 0.05, 0.05])
+    assert outline(result) == [(0, 2, None), (2, 3, "Walking"), (3, 5, None)]
+
+
 def test_strictness_decides_whether_a_poor_fit_is_answered():
     refused = describe([0.9, 0.9], fits=[0.2, 0.2])
     assert (refused.action, outline(refused)) == (None, [(0, 2, None)])

@@ -14,7 +14,7 @@ from gerund.verbs.schema import VALUES
 from gerund.verbs.shipped import predict_attributes
 
 COMMONNESS_WEIGHT = 1.0
-MOTION_WEIGHT = 1.0
+MOTION_WEIGHT = 2.0
 """Nats for each level of a verb's motion attribute, at the speed of a person moving in a room."""
 _ORDINARY_SPEED = 0.2
 _FASTEST = 1.5  # times that; beyond it the camera is probably what moves

@@ -33,21 +33,18 @@ class Timeline:
 def build_timeline(
     frames: Frames, scorer: Scorer, actions: Sequence[Action], strictness: float = STRICTNESS
 ) -> Timeline:
-    """Group at least one stretch into runs: first by whether any action fits, then by which."""
+    """Group at least one stretch into runs."""
     if isinstance(scorer, MotionScorer):
         scores = scorer.over_time(frames)
     else:
         scores = score_with_priors(scorer, frames, actions)
-    choice = steady_choice(scores.probabilities, frames)
-    if scores.fits is not None:
-        # The two columns are equal where `fits` equals the strictness, as for a photo.
-        odds = np.stack([(1 - scores.fits) * strictness, scores.fits * (1 - strictness)], axis=1)
-        fitting = steady_choice(odds / np.maximum(odds.sum(1, keepdims=True), 1e-12), frames)
-        choice = np.where(fitting, choice, -1)
+    choice = steady_choice(scores, frames, strictness)
     changed = (choice[1:] != choice[:-1]) | (frames.starts[1:] > frames.stops[:-1] + LONGEST_BLINK)
     firsts = np.flatnonzero(np.r_[True, changed])
     lasts = np.r_[firsts[1:], len(choice)] - 1
     means = _means(scores, frames.seconds, firsts)
+    if means.fits is not None:  # a doubtful run that its neighbours vouch for is answered too
+        means = replace(means, fits=np.maximum(means.fits, strictness * (choice[firsts] >= 0)))
     return Timeline(frames.starts[firsts], frames.stops[lasts], means)
 
 

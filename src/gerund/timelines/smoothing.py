@@ -4,17 +4,32 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gerund.library.frames import Frames
+from gerund.recognizers.base import Scores
 from gerund.results import Matrix
 
 SWITCH_COST = 0.5
-"""In nats × seconds: an action of one second needs odds of 2.7 to 1 to interrupt another."""
-_FLOOR = 1e-3  # no frame is taken to rule an action out
+"""In nats × seconds: an action of one second needs odds of about 3 to 1 to interrupt another."""
+REFUSAL_COST = 2.0
+"""The same for interrupting an action with none of these: people do not vanish mid-shot."""
+_FLOOR = 0.02  # no frame is taken to rule an action out
 
 
-def steady_choice(probabilities: Matrix, frames: Frames) -> NDArray[np.intp]:
-    """(stretches,): a column of (stretches, choices) for each stretch, without flicker."""
+def steady_choice(scores: Scores, frames: Frames, strictness: float) -> NDArray[np.intp]:
+    """(stretches,): each stretch's action, or −1 for none of these, without flicker."""
+    choice = _steady(scores.probabilities, frames, SWITCH_COST)
+    if scores.fits is None:
+        return choice
+    # The two columns are equal where `fits` equals the strictness, as for a photo.
+    odds = np.stack([(1 - scores.fits) * strictness, scores.fits * (1 - strictness)], axis=1)
+    odds /= np.maximum(odds.sum(axis=1, keepdims=True), 1e-12)
+    # The low cost keeps a short action in an empty scene; the high one bridges a moment of doubt.
+    fitting = _steady(odds, frames, SWITCH_COST) | _steady(odds, frames, REFUSAL_COST)
+    return np.where(fitting, choice, -1)
+
+
+def _steady(probabilities: Matrix, frames: Frames, cost: float) -> NDArray[np.intp]:
     evidence = frames.seconds[:, None] * np.log(probabilities + _FLOOR)
-    return best_path(evidence, SWITCH_COST * frames.continuity)
+    return best_path(evidence, cost * frames.continuity)
 
 
 def best_path(evidence: Matrix, costs: Matrix) -> NDArray[np.intp]:
