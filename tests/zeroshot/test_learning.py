@@ -12,6 +12,7 @@ from gerund.results import Action, unit
 from gerund.verbs.dataset import read_verbs
 from gerund.verbs.schema import signatures
 
+WITH_WORDS = ("embedding", "joint", "devise")
 UNSEEN = [Action("singing"), Action("rowing"), Action("skiing")]
 
 
@@ -19,7 +20,8 @@ UNSEEN = [Action("singing"), Action("rowing"), Action("skiing")]
 def learn(world, fake_encoder):
     def run(method="joint", verbs=world.verbs[:9], **options):
         labels = read_labels(world.examples("seen", verbs))
-        options = {"word_vectors": str(world.glove), **options}
+        if method in WITH_WORDS:
+            options["word_vectors"] = str(world.glove)
         with Workspace(fake_encoder) as workspace:
             out = world.folder / "model.safetensors"
             return learn_attributes(labels, workspace, out, method=method, **options)[0]
@@ -31,7 +33,8 @@ def learn(world, fake_encoder):
 def test_a_saved_recognizer_scores_as_before_and_each_photo_alone(
     method, learn, world, fake_encoder
 ):
-    recognizer = learn(method, attributes="both", verb_data=world.verb_table())
+    gold = {"attributes": "both", "verb_data": world.verb_table()}
+    recognizer = learn(method, **({} if method in ("embedding", "devise") else gold))
     save_recognizer(recognizer, fake_encoder, world.folder / "saved")
     photos = unit(np.random.default_rng(0).normal(size=(5, 12)))
     together = recognizer.scorer(UNSEEN, fake_encoder)(photos).probabilities
@@ -56,6 +59,7 @@ def test_unseen_actions_are_tagged(learn, world, fake_encoder):
         ({"verbs": ["run"]}, "only one action"),
         ({"attributes": "guessed"}, "predicted, gold, both"),
         ({"fine_tune": 1}, "--encoder microsoft/resnet-50"),
+        ({"method": "devise", "attributes": "gold"}, "uses no attributes"),
         ({"method": "svm"}, "no method 'svm'"),
     ],
 )

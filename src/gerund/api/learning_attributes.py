@@ -50,6 +50,10 @@ def learn_attributes(
     check_training(encoder, train_encoder, fine_tune)
     if fine_tune and recipe.loss is None:
         raise GerundError("ESZL has a closed form, so nothing to fine-tune. Use --train-encoder.")
+    if attributes != "predicted" and not recipe.attributes:
+        raise GerundError(f"The method '{method}' uses no attributes. Leave out --attributes.")
+    if word_vectors and not recipe.words:
+        raise GerundError(f"The method '{method}' uses no word vectors. Leave out --word-vectors.")
     listed = _seen_actions(labels, unseen)
     describer = _describer(encoder, attributes, verb_data, word_vectors)
     # Unseen actions are described now too, so that one with no vector stops the run at its start.
@@ -144,8 +148,7 @@ def _describer(
         words = str(Path(words).expanduser().resolve())
     if attributes == "predicted":
         return Describer(attributes, words)
-    if verb_data is not None and not (verb_data / "verbs" / "attributes").is_dir():
-        verbs = read_verbs(verb_data)
-    else:
-        verbs = read_verbs(verb_folder(verb_data))
+    folder = Path(verb_data).expanduser() if verb_data else verb_folder(None)
+    nested = folder / "verbs" / "attributes"
+    verbs = read_verbs(nested if nested.is_dir() else folder)
     return Describer(attributes, words, dict(zip(verbs.templates, verbs.codes, strict=True)))
