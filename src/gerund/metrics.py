@@ -88,10 +88,22 @@ def calibration_error(confidence: Matrix, correct: Flags, bins: int = 10) -> flo
 
 def cohens_kappa(first: Indices, second: Indices) -> float:
     """How far two labellings agree beyond chance: 1 always, 0 by chance, below 0 less often."""
-    _, codes = np.unique(np.concatenate([first, second]), return_inverse=True)
-    shares = [np.bincount(half, minlength=len(codes)) / len(half) for half in np.split(codes, 2)]
+    return _beyond_chance(mean(first == second), first, second)
+
+
+def kappa_interval(first: Indices, second: Indices) -> tuple[float, float]:
+    """Kappa's 95% confidence interval, taking the agreement by chance as known."""
+    low, high = wilson_interval(int(np.sum(first == second)), len(first))
+    return max(_beyond_chance(low, first, second), -1.0), _beyond_chance(high, first, second)
+
+
+def _beyond_chance(agreement: float, first: Indices, second: Indices) -> float:
+    classes, codes = np.unique(np.concatenate([first, second]), return_inverse=True)
+    if len(classes) < 2:
+        return float("nan")
+    shares = [np.bincount(half, minlength=len(classes)) / len(half) for half in np.split(codes, 2)]
     chance = float(shares[0] @ shares[1])
-    return (mean(first == second) - chance) / (1 - chance) if chance < 1 else float("nan")
+    return (agreement - chance) / (1 - chance)
 
 
 def wilson_interval(successes: float, trials: int, z: float = 1.96) -> tuple[float, float]:
