@@ -21,7 +21,7 @@ from gerund.verbs.language_models import SENTENCE_MODEL, sentence_vectors
 from gerund.verbs.linear import fit_logistic
 from gerund.verbs.phrases import FUNCTION_WORDS, PARTICLES, Vocabulary
 from gerund.verbs.schema import one_hot, to_logits
-from gerund.verbs.shipped import STEP, SWAYED_BY_OBJECT, TABLES
+from gerund.verbs.shipped import STEP, SWAYED_BY_SENSE, TABLES
 from gerund.verbs.views import PROMPTS, participle, senses_of, text_views
 
 NEWER_VERBS = ("text", "vlog", "livestream", "kitesurf", "wakeboard", "paddleboard", "breakdance")
@@ -117,8 +117,8 @@ def objects_and_shares(templates: list[str], words: list[str], reader: Vocabular
     alone = logits([f"to {pair.verb}" for pair in pairs])
     moved = logits([f"to {pair.verb} {pair.others[0]}" for pair in pairs]) - alone
     towards = np.stack([objects[pair.others[0]] for pair in pairs]) - alone
-    design = towards[:, SWAYED_BY_OBJECT, None] * vagueness([p.verb for p in pairs])[:, None]
-    target = moved[:, SWAYED_BY_OBJECT].ravel()
+    design = towards[:, SWAYED_BY_SENSE, None] * vagueness([p.verb for p in pairs])[:, None]
+    target = moved[:, SWAYED_BY_SENSE].ravel()
     line, missed, *_ = np.linalg.lstsq(design.reshape(-1, 2), target)
     print(f"{len(pairs)} phrases: share {line}, explaining {1 - missed[0] / (target @ target):.0%}")
     return np.stack(list(objects.values())), (vagueness(templates) @ line).clip(0, 1)

@@ -31,7 +31,7 @@ def verb(phrases: str | Iterable[str], definition: str | None = None) -> Results
     model = shipped_model()
     readings = [model.vocabulary.read(phrase) for phrase in phrases]
     logits = np.array([model.logits(reading, definition or "") for reading in readings])
-    defined = bool(model.vocabulary.content_words(definition or ""))
+    defined = model.defined(definition or "") is not None
     if definition is not None and not defined:
         raise GerundError("The definition has no known word. Write it in everyday English.")
     probabilities = from_logits(logits.reshape(-1, len(model.base_rates)))

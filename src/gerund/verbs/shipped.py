@@ -16,8 +16,8 @@ STEP = 1 / 16
 """Logits are stored as whole numbers of this."""
 DEFINITION_SHARE = 2 / 3
 """A user's definition picks the sense, so it outweighs what the verb usually means."""
-SWAYED_BY_OBJECT = np.array([group not in ("transitivity", "effect") for group, _ in VALUES])
-"""The other two groups describe every use of the verb, whichever use the phrase makes of it."""
+SWAYED_BY_SENSE = np.array([group not in ("transitivity", "effect") for group, _ in VALUES])
+"""The other two groups describe every use of the verb, whichever an object or a definition picks."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,12 +57,15 @@ class ShippedModel:
     def logits(self, reading: Reading, definition: str = "") -> Matrix:
         """The training verbs' base rates, where no word of the phrase or definition is known."""
         phrase = self._phrase(reading)
-        defined = self.definitions.mean(self.vocabulary.content_words(definition))
+        defined = self.defined(definition)
         if defined is None:
             return self.base_rates if phrase is None else phrase
         if phrase is None:
             return defined
-        return phrase + DEFINITION_SHARE * (defined - phrase)
+        return phrase + SWAYED_BY_SENSE * DEFINITION_SHARE * (defined - phrase)
+
+    def defined(self, definition: str) -> Matrix | None:
+        return self.definitions.mean(self.vocabulary.content_words(definition))
 
     def _phrase(self, reading: Reading) -> Matrix | None:
         objects = self.objects.mean(reading.others)
@@ -76,7 +79,7 @@ class ShippedModel:
         if objects is None:
             return verb
         # A verb of many senses, such as "play" or "take", leaves more to its object.
-        return verb + SWAYED_BY_OBJECT * self.object_shares[row] * (objects - verb)
+        return verb + SWAYED_BY_SENSE * self.object_shares[row] * (objects - verb)
 
 
 @cache
