@@ -17,7 +17,7 @@ STEP = 1 / 16
 DEFINITION_SHARE = 2 / 3
 """A user's definition picks the sense, so it outweighs what the verb usually means."""
 SWAYED_BY_SENSE = np.array([group not in ("transitivity", "effect") for group, _ in VALUES])
-"""The other two groups describe every use of the verb, whichever an object or a definition picks."""
+"""The other two groups describe every use of the verb, whichever sense is meant."""
 
 
 @dataclass(frozen=True, slots=True)
