@@ -51,4 +51,4 @@ def evidence_for(bank, listed, unheard_of=None):
         likeness = bank.background.meanings[: len(bank.names)] @ unheard_of.meanings.T
         kept[: len(bank.names)] = (likeness < SYNONYM).all(axis=1)
         kept[likeness.argmax(axis=0)] = False
-    return Evidence(listed, bank.background[kept], len(bank.scenery))
+    return Evidence(listed, bank.background[kept], bank.person)

@@ -29,6 +29,8 @@ ANSWERED = 0.96
 """The share of listed training photos that get an answer at the default strictness."""
 CAUTION = 0.7
 """Shrinks the log odds of a fit, since a new set of actions is never quite like these."""
+NOBODY = -1.5
+"""Set and not fitted, as every training photo has someone in it."""
 BASE_RATE = 0.1
 """How often a listed action is taken to be in a photo, when several may be."""
 
@@ -49,7 +51,7 @@ def regression(groups, base_rate):
 
 def named(names, slopes, bias):
     pairs = zip(("bias", *names), (bias, *slopes), strict=True)
-    return {name: round(float(weight), 4) for name, weight in pairs}
+    return {name: round(float(weight), 4) for name, weight in pairs} | {"nobody": NOBODY}
 
 
 def fit_weights(bank, sets):

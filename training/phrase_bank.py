@@ -37,14 +37,20 @@ def main():
     encoder = load_encoder()
     names = encode_actions(glossary(), TEMPLATES, encoder)
     descriptions = encode_actions(glossary(), DESCRIPTION_FORMS, encoder)
+    scenery, peopled = (
+        encode_actions(entries("scenery.txt"), [template], encoder)
+        for template in ("a photo of {}.", "a photo of a person with {}.")
+    )
     arrays = {
         "names": names,
         "descriptions": descriptions,
-        "scenery": encode_actions(entries("scenery.txt"), ["a photo of {}."], encoder),
+        "scenery": scenery,
+        "person": unit((peopled - scenery).mean(axis=0)),
         "reference": unit(KMeans(CLUSTERS, random_state=0).fit(photos).cluster_centers_),
         "nuisance": nuisance(photos, blend(names, descriptions)),
     }
     save_file({name: np.array(x, np.float16, order="C") for name, x in arrays.items()}, FILE)
+    FILE.chmod(0o644)
 
 
 if __name__ == "__main__":

@@ -24,6 +24,7 @@ SAME = 0.8
 CROWD_SHARPNESS = 5
 MOST_CROWDING = 0.6
 """The fit saw lists no denser than this, and a denser one leaves little out."""
+PERSON_WEIGHT, LEAST_PEOPLED = 150, -5
 
 Terms = dict[str, Matrix]
 """Evidence by name, each broadcastable to (photos, actions)."""
@@ -32,11 +33,9 @@ Terms = dict[str, Matrix]
 class Evidence:
     """Each listed action, set against all else that a photo might show."""
 
-    def __init__(self, listed: Prototypes, background: Prototypes, scenes: int) -> None:
-        """The last `scenes` rows of `background` are scenery, and the rest are actions."""
-        self._listed, self._background = listed, background
-        self._actions = len(background.vectors) - scenes
-        kinship = np.repeat(np.float32([ACTION_KINSHIP, SCENERY_KINSHIP]), [self._actions, scenes])
+    def __init__(self, listed: Prototypes, background: Prototypes, person: Matrix) -> None:
+        self._listed, self._background, self._person = listed, background, person
+        kinship = np.where(background.human, ACTION_KINSHIP, SCENERY_KINSHIP).astype(np.float32)
         likeness = background.meanings @ listed.meanings.T
         self._rivalry = sigmoid(KINSHIP_SHARPNESS * (kinship[:, None] - likeness))
         self._unlisted = sigmoid(KINSHIP_SHARPNESS * (SAME - likeness.max(axis=1)))
@@ -46,6 +45,10 @@ class Evidence:
     def __call__(self, photos: Embeddings) -> Terms:
         known = SCALE * self._background(photos)
         odds, most = relative_odds(known), known.max(axis=1, keepdims=True)
+        actions, scenery = known[:, self._background.human], known[:, ~self._background.human]
+        peopled = (
+            log_sum_exp(actions) - log_sum_exp(scenery) + PERSON_WEIGHT * photos @ self._person
+        )
         return {
             "match": SCALE * self._listed(photos),
             # The best match among unrelated actions and scenery.
@@ -53,11 +56,13 @@ class Evidence:
             # The same, without those that are listed too.
             "unlisted": most + np.log(odds * self._unlisted @ self._rivalry),
             # A photo that stands out in some way lifts its near misses too.
-            "spread": known[:, : self._actions].std(axis=1, keepdims=True),
+            "spread": actions.std(axis=1, keepdims=True),
             # Broad actions, such as "sitting", match even their own photos weakly.
             "breadth": self.breadth,
             # Where a list draws fine distinctions, it leaves out near misses as well.
             "crowding": np.minimum(self.crowding, MOST_CROWDING),
+            # A cup of coffee is not someone drinking coffee. This is near 0 if anyone is there.
+            "nobody": np.logaddexp(0, LEAST_PEOPLED - peopled)[:, None] * self._listed.human,
         }
 
 

@@ -27,8 +27,7 @@ def decide(
     tree: Tree | None = None,
 ) -> list[Result]:
     """A result for each row of `scores`, with no path."""
-    if not 0 <= strictness <= 1:
-        raise GerundError(f"The strictness is {strictness}. Give a number from 0 to 1.")
+    check_strictness(strictness)
     if top < 1:
         raise GerundError(f"Cannot show the top {top} actions. Ask for 1 or more.")
     shown = shown_scores(scores, multi)
@@ -52,6 +51,11 @@ def decide(
             own_score = None if answer is ranked[0] else answer.score
             results.append(Result(action=answer.name, actions=ranked, score=own_score))
     return results
+
+
+def check_strictness(strictness: float) -> None:
+    if not 0 <= strictness <= 1:
+        raise GerundError(f"The strictness is {strictness}. Give a number from 0 to 1.")
 
 
 def shown_scores(scores: Scores, multi: bool = False) -> Matrix:

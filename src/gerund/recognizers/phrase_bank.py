@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 from safetensors.numpy import load_file
 
 from gerund.encoders.base import Encoder
@@ -31,12 +32,16 @@ class Prototypes:
     offsets: Matrix
     meanings: Embeddings
     """The vectors without what all actions share, for comparing one action with another."""
+    human: NDArray[np.bool_]
+    """Whether each needs a person in the photo."""
 
     def __call__(self, photos: Embeddings) -> Matrix:
         return photos @ self.vectors.T + self.offsets
 
     def __getitem__(self, rows: np.ndarray) -> "Prototypes":
-        return Prototypes(self.vectors[rows], self.offsets[rows], self.meanings[rows])
+        return Prototypes(
+            self.vectors[rows], self.offsets[rows], self.meanings[rows], self.human[rows]
+        )
 
 
 @dataclass(frozen=True)
@@ -51,6 +56,8 @@ class PhraseBank:
     """(clusters, dim): the centres of a fixed set of everyday photos."""
     nuisance: Matrix
     """(rank, dim): the ways in which photos of one action differ, each scaled by its damping."""
+    person: Matrix
+    """(dim,): the way that a phrase moves when a person is added to it."""
 
     def prototypes(
         self, actions: Sequence[Action], encoder: Encoder, progress: Progress = silent
@@ -60,12 +67,13 @@ class PhraseBank:
         if own := [row for row, action in enumerate(actions) if action.description]:
             described = encode_actions([actions[i] for i in own], [DESCRIBED], encoder, progress)
             looks[own] = described
-        return self._corrected(blend(names, looks))
+        return self._corrected(blend(names, looks), np.array([*map(needs_a_person, actions)]))
 
     @cached_property
     def background(self) -> Prototypes:
         """The glossary's actions, then the scenery."""
-        return self._corrected(np.vstack([blend(self.names, self.descriptions), self.scenery]))
+        texts = np.vstack([blend(self.names, self.descriptions), self.scenery])
+        return self._corrected(texts, np.arange(len(texts)) < len(self.names))
 
     @cached_property
     def centre(self) -> Matrix:
@@ -89,16 +97,25 @@ class PhraseBank:
         undescribed = names + self.descriptions.mean(axis=0) - centre
         return unit(shares[:, :-1] @ self.descriptions + shares[:, -1:] * undescribed)
 
-    def _corrected(self, texts: Embeddings) -> Prototypes:
+    def _corrected(self, texts: Embeddings, human: NDArray[np.bool_]) -> Prototypes:
         """Damp what varies within an action, and mark down hubs, which are near many photos."""
         meanings = texts - self.centre
         vectors = unit(texts - meanings @ self.nuisance.T @ self.nuisance)
         hubness = log_sum_exp(HUB_SHARPNESS * vectors @ self.reference.T) / HUB_SHARPNESS
-        return Prototypes(vectors, -HUB_WEIGHT * hubness, unit(meanings))
+        return Prototypes(vectors, -HUB_WEIGHT * hubness, unit(meanings), human)
 
 
 def blend(names: Embeddings, descriptions: Embeddings) -> Embeddings:
     return unit((1 - DESCRIPTION_SHARE) * names + DESCRIPTION_SHARE * descriptions)
+
+
+def needs_a_person(action: Action) -> bool:
+    """All do but those that start with a piece of scenery, such as "dog running" or "a sunset"."""
+    return _subject(action.words).removesuffix("s") not in _scenery_words()
+
+
+def _subject(words: str) -> str:
+    return next((word for word in words.split() if word not in ("a", "an", "the")), "")
 
 
 def glossary() -> list[Action]:
@@ -109,6 +126,13 @@ def glossary() -> list[Action]:
 @cache
 def phrase_bank() -> PhraseBank:
     return PhraseBank(**{name: array.astype(np.float32) for name, array in load_file(FILE).items()})
+
+
+@cache
+def _scenery_words() -> set[str]:
+    scenes = [scene.words for scene in entries("scenery.txt")]
+    words = {word for scene in scenes for word in (_subject(scene), scene.split()[-1])}
+    return {word.removesuffix("s") for word in words if not word.endswith("ing")} | {"no", "nobody"}
 
 
 @cache

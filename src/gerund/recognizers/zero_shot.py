@@ -32,6 +32,14 @@ class Logits:
     presence: Matrix
     """(photos, actions): the log odds of each action, whatever else the photo shows."""
 
+    def __getitem__(self, photos: np.ndarray) -> "Logits":
+        return Logits(self.choice[photos], self.fit[photos], self.presence[photos])
+
+    @staticmethod
+    def joined(parts: Sequence["Logits"]) -> "Logits":
+        columns = zip(*((part.choice, part.fit, part.presence) for part in parts), strict=True)
+        return Logits(*map(np.concatenate, columns))
+
     def scores(self) -> Scores:
         best = self.choice.argmax(axis=1, keepdims=True)
         fit = np.take_along_axis(self.fit, best, axis=1)[:, 0]
@@ -60,7 +68,7 @@ class ZeroShotRecognizer:
             return _uncalibrated_scorer(actions, encoder, progress)
         bank = phrase_bank()
         listed = bank.prototypes(actions, encoder, progress)
-        evidence = Evidence(listed, bank.background, len(bank.scenery))
+        evidence = Evidence(listed, bank.background, bank.person)
         return calibrated_scorer(evidence, calibration())
 
     def state(self) -> tuple[Settings, Arrays]:
