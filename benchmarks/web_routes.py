@@ -135,6 +135,7 @@ def reading(bench: Bench, work: Path) -> None:
     bench.time("GET /api/items/{id}/picture", "video", id=video, size=960, at=2)
     bench.time("GET /api/items/{id}/file", id=video)
     bench.time("GET /api/items/{id}/explanation", times=3, id=photo)
+    bench.time("GET /api/items/{id}/map", "attention", times=3, id=photo, kind="attention")
 
 
 def teaching(bench: Bench, names: list[str]) -> None:

@@ -133,8 +133,9 @@ def test_search_edit_correct_retrain_and_export(page, app, study, gerund_cli):
     visit(page, "Browse")
     page.locator(".card", has_text="coffee.jpg").click()
     expect(page.get_by_role("table", name="Attributes")).to_contain_text("Motion")
-    press(page, "Where it looked")
-    expect(page.locator("canvas")).to_be_visible()
+    for view in ("Where it looked", "What decided it"):
+        press(page, view)
+        expect(page.get_by_alt_text(view)).to_be_visible()
     press(page, re.compile("^going to space"))
     expect(page.get_by_role("button", name="Remove my answer")).to_be_visible()
 

@@ -4,10 +4,12 @@ import re
 import socket
 
 import pytest
+from fastapi.testclient import TestClient
 from PIL import Image
 from web.serving import by_name
 
 import gerund
+from gerund.web import server
 from gerund.web.app import STATIC
 from gerund.web.guard import MAX_JSON
 
@@ -89,3 +91,17 @@ def test_a_busy_port_and_a_weak_token_are_explained(gerund_cli):
         assert "--port 0" in gerund_cli("serve", "--port", taken.getsockname()[1], status=2).stderr
     with pytest.raises(gerund.GerundError, match="16 or more"):
         gerund.serve(token="")
+
+
+def test_an_address_beyond_loopback_always_gets_a_token(monkeypatch, caplog, fake_encoder):
+    """The socket stays on loopback, and is never served."""
+    hosts = ("127.0.0.1", "::1", "localhost", "0.0.0.0", "::", "", "192.0.2.1", "my.example")
+    assert [server.is_loopback(host) for host in hosts] == [True] * 3 + [False] * 5
+    apps = []
+    monkeypatch.setattr(server, "is_loopback", lambda host: False)
+    monkeypatch.setattr(server.uvicorn.Server, "run", lambda self, _: apps.append(self.config.app))
+    with caplog.at_level("INFO", "gerund"):
+        gerund.serve(actions="red", port=0, encoder=fake_encoder)
+    client = TestClient(apps[0], "http://localhost")
+    assert client.get("/").status_code == 401
+    assert client.get("/" + re.search(r"\?token=\S{16,}", caplog.text)[0]).is_success

@@ -12,17 +12,15 @@ from gerund.api.collection.catalogue import Item, NotFound, Rows, to_entries
 from gerund.api.collection.live import Collection
 from gerund.api.filters import attribute_masks, verb_traits
 from gerund.api.queries import Term
-from gerund.encoders.base import Encoder
 from gerund.errors import GerundError
 from gerund.library.frames import Frames
 from gerund.library.ranking import EDITED, Hit
 from gerund.library.scope import Mask
 from gerund.library.search_index import TraitFilter
 from gerund.library.videos import stored_frames
-from gerund.progress import Progress, silent
-from gerund.recognizers.base import Scorer
+from gerund.progress import silent
 from gerund.recognizers.decisions import shown_scores
-from gerund.results import Action, Matrix, Result, Scored
+from gerund.results import Matrix, Scored
 from gerund.timelines.segments import Timeline, build_timeline
 
 CHOICES = 5
@@ -162,29 +160,3 @@ def file_on_disk(collection: Collection, id: int) -> Item:
     if not collection.workspace.library.query(find, (id, status.st_size, status.st_mtime_ns)):
         raise NotFound(f"{item.path}: {EDITED}")
     return item
-
-
-def explanation(collection: Collection, id: int, grid: int) -> Result:
-    from gerund.api.explaining import explain  # loads SciPy
-
-    predictions = collection.answers.predictions
-    recognition = predictions.recognition
-    return explain(
-        file_on_disk(collection, id).path,
-        recognition.actions,
-        recognizer=_Ready(recognition.scorer),  # type: ignore[arg-type]
-        top=2,
-        strictness=predictions.strictness,
-        grid=grid,
-        encoder=collection.workspace.encoder,
-    )
-
-
-@dataclass(frozen=True, slots=True)
-class _Ready:
-    """A recognizer that has already done the work for its list."""
-
-    ready: Scorer
-
-    def scorer(self, actions: Sequence[Action], encoder: Encoder, progress: Progress) -> Scorer:
-        return self.ready

@@ -12,7 +12,7 @@ from fastapi import APIRouter, Query, Response
 from fastapi.responses import FileResponse
 from pydantic import BaseModel, Field
 
-from gerund.api.collection import browsing, catalogue
+from gerund.api.collection import browsing, catalogue, explaining
 from gerund.media.photos import jpeg_bytes, thumbnail_jpeg
 from gerund.results import Scored
 from gerund.web.context import Files
@@ -21,6 +21,7 @@ from gerund.web.shapes import Question, Text, describe
 router = APIRouter(prefix="/items/{id}", tags=["One file"])
 
 THUMBNAIL = 320
+JPEG: dict[int | str, dict[str, Any]] = {200: {"content": {"image/jpeg": {}}}}
 # Pictures have threads of their own, so that a screenful of them never holds up a search.
 _decoders = anyio.CapacityLimiter(os.cpu_count() or 1)
 
@@ -65,17 +66,20 @@ def detail(collection: Files, id: int) -> Detail:
 
 
 @router.get("/explanation")
-def explanation(
-    collection: Files,
-    id: int,
-    grid: Annotated[int, Query(description="Cover each of this many cells a side in turn.")] = 0,
-) -> Explanation:
-    """Why a photo got its answer, in the fields of `gerund explain`."""
-    result = browsing.explanation(collection, id, grid)
+def explanation(collection: Files, id: int) -> Explanation:
+    """Why a photo got its answer, in the fields of `gerund explain --grid 0`."""
+    result = explaining.explanation(collection, id)
     return Explanation(attributes=result.attributes, explanation=result.explanation)
 
 
-@router.get("/picture", response_class=Response, responses={200: {"content": {"image/jpeg": {}}}})
+@router.get("/map", response_class=Response, responses=JPEG)
+def painted(collection: Files, id: int, kind: explaining.Map) -> Response:
+    """A JPEG of where the encoder looked, or of which parts set the winner above the next."""
+    picture = explaining.painted(collection, id, kind)
+    return Response(jpeg_bytes(picture, explaining.MAP_SIZE), media_type="image/jpeg")
+
+
+@router.get("/picture", response_class=Response, responses=JPEG)
 async def picture(
     collection: Files,
     id: int,

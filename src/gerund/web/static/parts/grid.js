@@ -2,7 +2,7 @@
 
 import { state } from "../api.js";
 import { h, icon } from "../dom.js";
-import { NONE, query, span } from "../format.js";
+import { query, span } from "../format.js";
 import { actionLabel, yours } from "./answers.js";
 
 /** The links of the last grid, in order, which a file's page steps through. */
@@ -57,6 +57,5 @@ function caption(card, item) {
   const pending = item.action === undefined;
   const label = pending ? h("span.muted", {}, state.status.jobs.length ? "Tagging…" : "Not tagged") : actionLabel(item.action);
   card.querySelector(".caption").replaceChildren(label, item.corrected ? yours() : "");
-  card.firstChild.ariaLabel = [item.name, !pending && (item.action ?? NONE), item.corrected && "your answer"].filter(Boolean).join(", ");
   return card;
 }

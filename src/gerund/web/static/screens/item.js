@@ -1,6 +1,6 @@
 // What a photo's page and a video's page share: the name, and the way back and onward.
 
-import { get } from "../api.js";
+import { get, state } from "../api.js";
 import { fill, h, icon, shortcuts } from "../dom.js";
 import { trail } from "../parts/grid.js";
 
@@ -15,11 +15,17 @@ export async function show(page, context) {
   fill(page,
     h("header.file", {},
       h("a.button", { href: trail.from }, icon("back"), "Back"),
-      h("div", {}, h("h1", {}, item.name), h("p.muted.small", {}, item.path)),
+      h("div", {}, h("h1", {}, item.name), h("p.muted.small", { title: item.path }, shortened(item.path))),
       h("div.row", {}, step(before, "back", "Previous file"), step(after, "next", "Next file"))),
     item.warning && h("p.note", {}, item.warning),
     body);
   shortcuts({ arrowleft: go(before), arrowright: go(after), escape: go(trail.from) }, context.signal);
   const screen = await import(item.kind === "video" ? "./video.js" : "./photo.js");
   await screen.show(body, item, context);
+}
+
+/** A path from the name of the folder that is served. */
+function shortened(path) {
+  const above = state.status.paths.find((served) => path.startsWith(served))?.replace(/[^/\\]*$/, "");
+  return path.slice(above?.length ?? 0);
 }

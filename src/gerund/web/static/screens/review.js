@@ -102,10 +102,8 @@ export async function show(page, { signal }) {
 
   fill(page, top, body, said);
   drawTop();
-  shortcuts({
-    ...choiceKeys((place) => choose((item) => (place === null ? null : item.actions[place]?.name))),
-    enter: accept, arrowright: skip, u: undo,
-  }, signal);
+  const keys = choiceKeys((place) => choose((item) => (place === null ? null : item.actions[place]?.name)));
+  shortcuts({ ...keys, "/": inTurn(keys["/"]), enter: accept, arrowright: skip, u: undo }, signal);
   const fillUp = inTurn(async () => queue.length || (await fetchQueue(), draw()));
   watch("change", () => (drawTop(), fillUp()), signal);
   await fillUp();
