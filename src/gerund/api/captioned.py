@@ -6,6 +6,8 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import takewhile
+from operator import eq
 from pathlib import Path
 
 from gerund.api.workspace import Workspace
@@ -141,7 +143,7 @@ class PhotoFinder:
 
         def likeness(photo: tuple[str, ...]) -> tuple[int, bool, bool]:
             own = [_plain(part) for part in photo[-2::-1]]
-            shared = len(os.path.commonprefix([folders, own]))
+            shared = sum(takewhile(bool, map(eq, folders, own)))
             return shared, shared == len(own), photo[-1] == parts[-1]
 
         # 2019/IMG_1.jpg is not 2020/IMG_1.jpg: one path must be the other's ending.

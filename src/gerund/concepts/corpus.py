@@ -13,7 +13,19 @@ from gerund.concepts.visualness import Rows
 from gerund.results import Embeddings, Matrix
 
 _BARE_SHARE = 0.3
-_LIGHT = {"go", "come", "get", "do", "make", "take", "move", "participate", "engage", "emerge"}
+_LIGHT = {
+    "go",
+    "come",
+    "get",
+    "do",
+    "make",
+    "take",
+    "move",
+    "participate",
+    "engage",
+    "emerge",
+    "stick",
+}
 """Verbs that name no action of their own."""
 
 

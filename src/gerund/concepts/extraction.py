@@ -7,11 +7,10 @@ from typing import Any
 from gerund.concepts.nouns import ADVERBS, NOUNS, Token, after, child, core, head_from, noun_of
 from gerund.concepts.parsing import parser
 from gerund.concepts.rewording import reworded
-from gerund.concepts.subjects import doer, is_human
+from gerund.concepts.subjects import doer, is_human, is_ing_noun
 from gerund.concepts.words import (
     gerund,
     is_garment,
-    is_thing,
     is_time,
     noun_lemma,
     senses,
@@ -99,10 +98,7 @@ def _action(token: Token) -> str | None:
         return None
     if token.dep_ in {"amod", "compound"} and token.head.pos_ in NOUNS and not progressive:
         return verb if token.lower_.endswith("ing") and is_human(token.head) else None
-    # "Against railing", "beside a brick building"
-    ends_phrase = token.dep_ in {"pcomp", "acl"} and not (token.n_rights or is_human(before))
-    is_object = is_thing(token.lower_) and (before.pos_ == "ADP" or ends_phrase)
-    if is_object or before.pos_ == "DET" or before.tag_ == "PRP$":
+    if before.pos_ == "DET" or before.tag_ == "PRP$" or is_ing_noun(token):
         return None
     if following is not None:
         is_compound = senses(f"{token.lower_} {noun_lemma(following.lower_)}")
@@ -116,7 +112,7 @@ def _action(token: Token) -> str | None:
 
 def _is_negated(verb: Token) -> bool:
     subject = doer(verb)
-    denied = subject is not None and subject.left_edge.lower_ in {"no", "neither"}
+    denied = subject is not None and subject.left_edge.lower_ in {"no", "neither", "nobody", "none"}
     if denied or child(verb, "neg") is not None or verb.head.lower_ == "without":
         return True
     # "Not" reaches over "or" and "to", but not over "and" or "but".

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache
 
 from gerund.concepts.extraction import Concept
-from gerund.concepts.words import ancestors, noun_lemma, senses
+from gerund.concepts.words import ancestors, is_concrete, noun_lemma, senses
 from gerund.lexicon.wordnet import Synset, wordnet
 
 Context = Mapping[str, Collection[str]]
@@ -44,7 +44,7 @@ def names(concepts: Sequence[Concept], context: Context | None = None) -> Iterat
     if len(verbs) == 1:
         if shared:
             yield Concept(verbs[0], _link(concepts), shared).name
-    elif shared:
+    elif shared and is_concrete(shared):
         yield f"interact with {shared}"
     # No one word covers them, so list the main ones, in as few words as tell the group apart.
     distinct = [next(each for each in concepts if each.verb == verb) for verb in verbs]

@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import Any
 
 from gerund.concepts.nouns import NOUNS, Token, after
-from gerund.concepts.subjects import FINITE
+from gerund.concepts.subjects import FINITE, is_ing_noun
 from gerund.concepts.words import (
     gerund,
     is_colour,
@@ -27,7 +27,7 @@ _FOLLOWERS = {"DET", "ADP", "ADV", "PRON", "SCONJ", "PART", "NUM"}
 
 def reworded(doc: Any) -> str | None:
     """The caption with each clause's hidden verb made plain, or None if it hides none."""
-    starts = [0, *(word.i for word in doc[1:] if word.lower_ in _OPENERS), len(doc)]
+    starts = [0, *(word.i for word in doc[1:] if _opens_clause(word)), len(doc)]
     words = [word.text_with_ws for word in doc]
     for start, end in pairwise(starts):
         clause = doc[start:end]
@@ -37,6 +37,10 @@ def reworded(doc: Any) -> str | None:
         if evidence >= 0.9:
             words[verb.i] = f"is {gerund(verb_lemma(verb.lower_) or '')}{verb.whitespace_}"
     return text if (text := "".join(words)) != doc.text else None
+
+
+def _opens_clause(word: Token) -> bool:
+    return word.lower_ in _OPENERS or word.nbor(-1).text == "."
 
 
 def _is_main_verb(word: Token) -> bool:
@@ -50,6 +54,8 @@ def _verbness(word: Token, clause: Any) -> float:
     mistaken = word.pos_ in {*NOUNS, "ADJ"} or (word.tag_, word.dep_) == ("VBG", "amod")
     verb, noun = verb_lemma(text), noun_lemma(text)
     if not mistaken or verb is None or text.endswith("ed") or is_garment(text) or is_person(noun):
+        return 0
+    if is_ing_noun(word):
         return 0
     people = [each for each in clause if each.i < word.i and _may_be_subject(each)]
     ends_subject = before.pos_ in NOUNS or is_colour(before.lower_) or before.text == ","

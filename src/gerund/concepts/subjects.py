@@ -1,7 +1,7 @@
 """Who does a verb, from a caption's parse."""
 
-from gerund.concepts.nouns import STAND_INS, Token, child, core, noun_of
-from gerund.concepts.words import is_animal, is_person, senses
+from gerund.concepts.nouns import STAND_INS, Token, after, child, core, noun_of
+from gerund.concepts.words import is_animal, is_person, is_thing, senses
 
 _HUMAN = {"he", "she", "i", "we", "you", "who", "someone", "somebody", "everyone", "everybody"}
 FINITE = {"VBZ", "VBP", "VBD", "MD"}
@@ -21,6 +21,15 @@ def _names_a_person(token: Token) -> bool:
     noun = noun_of(token)
     # A name is a capitalised word that WordNet has as no common noun.
     return is_person(noun) or noun == "group" or (token.pos_ == "PROPN" and not senses(noun))
+
+
+def is_ing_noun(token: Token) -> bool:
+    """Whether "building" or "railing" is a thing here: no one leads to it, and it has no object."""
+    if not (token.i and token.lower_.endswith("ing") and is_thing(token.lower_)):
+        return False
+    before, following = token.nbor(-1), after(token)
+    led = before.pos_ in {"AUX", "SCONJ"} or _names_a_person(before)
+    return not led and (following is None or following.pos_ != "DET")
 
 
 def doer(verb: Token) -> Token | None:
@@ -52,7 +61,7 @@ def _owner(token: Token) -> Token | None:
 
 def _opener(verb: Token) -> Token | None:
     """The first living thing before a verb."""
-    return next((word for word in verb.doc[: verb.i] if _is_alive(word)), None)
+    return next((word for word in verb.doc[verb.sent.start : verb.i] if _is_alive(word)), None)
 
 
 def _is_alive(token: Token) -> bool:

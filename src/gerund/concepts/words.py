@@ -94,6 +94,8 @@ def is_person(noun: str) -> bool:
     if not senses(noun):
         # WordNet lacks newer words for people, such as "biker" and "kayaker".
         return noun.endswith(("er", "ist", "man", "woman", "boy", "girl", "person"))
+    if noun in {"white", "black", "red"}:
+        return False
     people = _share(noun, _PEOPLE)
     # WordNet's first "male" and "female" are animals, but captions use them of people.
     return noun in {"male", "female"} or people >= max(0.2, 0.6 * _share(noun, _ANIMALS))

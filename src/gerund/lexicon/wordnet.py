@@ -24,10 +24,10 @@ def wordnet() -> Any:
         def map_wn(self, version: str = "wordnet") -> None:
             """Skip the mapping that only other languages need: it is most of the loading time."""
 
-    if not _data():
+    if not installed_data():
         log.info("Downloading WordNet, once.")
         nltk.download("wordnet", quiet=True, print_error_to=io.StringIO())
-    if not (data := _data()):
+    if not (data := installed_data()):
         raise GerundError(
             "WordNet is not installed, and could not be downloaded. With a connection, run: "
             f"{sys.executable} -m nltk.downloader wordnet"
@@ -36,7 +36,7 @@ def wordnet() -> Any:
     return English(data, object())
 
 
-def _data() -> Any:
+def installed_data() -> Any:
     import nltk
 
     # NLTK's downloader leaves WordNet zipped, and conda-forge's package unzips it.

@@ -39,7 +39,7 @@ def keyword_matches(
 def svm_adaboost(
     actions: Sequence[Action], leaves: Mapping[str, Concept], corpus: Corpus, seed: int = 0
 ) -> Arrays:
-    """A linear SVM for each concept. Those that share a word with an action are boosted into one."""
+    """A linear SVM for each concept. Those that share a word with an action are then boosted."""
     from sklearn.svm import LinearSVC
 
     rng, photos = np.random.default_rng(seed), corpus.vectors

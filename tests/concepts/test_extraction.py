@@ -1,0 +1,114 @@
+"""Concepts from captions, and names for groups of them."""
+
+import runpy
+import subprocess
+
+import pytest
+from conftest import ROOT
+
+from gerund.concepts import parsing
+from gerund.concepts.extraction import Concept, extract
+from gerund.concepts.matching import action_concept
+from gerund.concepts.naming import common_name, names
+from gerund.errors import GerundError
+from gerund.lexicon import wordnet
+from gerund.results import Action
+
+pytestmark = pytest.mark.usefixtures("language")
+
+
+@pytest.mark.parametrize(
+    ("caption", "concepts"),
+    [
+        ("a man riding a bike", "ride bike"),
+        ("A man in a red shirt riding a horse.", "ride horse"),
+        ("A woman holds a cup and reads a book.", "hold cup; read book"),
+        ("A boy carries a bat and a ball.", "carry bat; carry ball"),
+        ("A girl picks up a shell.", "pick up shell"),
+        ("A child is eating ice cream.", "eat ice cream"),
+        ("A horse is being ridden by a woman.", "ride horse"),
+        ("A man is chased by a dog.", ""),
+        ("The man is not wearing a helmet.", ""),
+        ("A man does not eat or drink.", ""),
+        ("A man is not running but holds a flag.", "hold flag"),
+        ("Nobody is riding the bike.", ""),
+        ("Two people sit on a bench.", "sit on bench"),
+        ("A girl swims.", "swim"),
+        ("A dog catches a frisbee.", ""),
+        ("A woman watches a dog chasing a ball.", "watch dog"),
+        ("A group of children playing soccer", "play soccer"),
+        ("A boy tries to catch a fish.", "catch fish"),
+        ("a couple kisses on a busy sidewalk .", "kiss on sidewalk"),
+        ("Several men in front of a white building .", ""),
+        ("A MAN IS RIDING A BIKE", "ride bike"),
+        ("Sunset. A woman paints a fence.", "paint fence"),
+        ("", ""),
+        ("-", ""),
+    ],
+)
+def test_a_caption_gives_what_its_people_do(caption, concepts):
+    assert "; ".join(each.concept.name for each in extract([caption])[0]) == concepts
+
+
+def test_extraction_is_precise_on_captions_that_it_was_not_tuned_on(shared_data):
+    precision, recall = runpy.run_path(ROOT / "benchmarks/extraction.py")["measure"](shared_data)
+    assert precision >= 0.9
+    assert recall >= 0.8
+
+
+@pytest.mark.parametrize(
+    ("group", "name"),
+    [
+        ("hold dish, hold pan", "hold container"),
+        ("ride motorcycle, ride bicycle, ride bike", "ride wheeled vehicle"),
+        ("catch frisbee, hold frisbee, play frisbee, throw frisbee", "interact with frisbee"),
+        ("hold banana, eat apple", "interact with edible fruit"),
+        ("hold umbrella, hold dog", "hold umbrella or dog"),
+        ("throw rock, feed horse", "throw rock or feed horse"),
+    ],
+)
+def test_a_group_gets_a_specific_name(group, name):
+    pairs = (each.split() for each in group.split(", "))
+    assert next(names([Concept(verb, "", noun) for verb, noun in pairs])) == name
+
+
+def test_the_captions_words_choose_a_sense():
+    assert common_name(["bass", "trout"], {"bass": {"fish", "freshwater"}}).endswith("fish")
+    assert "fish" not in common_name(["bass", "guitar"], {"bass": {"instrument"}})
+
+
+@pytest.mark.parametrize(
+    ("name", "concept"),
+    [
+        ("riding_a_bike", "ride bike"),
+        ("RockClimbing", "climb rock"),
+        ("sitting on the benches", "sit on bench"),
+        ("eat ice cream", "eat ice cream"),
+        ("the", "the"),
+    ],
+)
+def test_an_action_name_is_read_as_a_concept(name, concept):
+    assert action_concept(Action(name)).name == concept
+
+
+@pytest.mark.parametrize("arrives", [True, False])
+def test_a_missing_parser_is_downloaded_or_its_command_is_given(monkeypatch, arrives):
+    calls = []
+    monkeypatch.setattr(subprocess, "run", lambda command, **_: calls.append(command))
+    monkeypatch.setattr(parsing, "find_spec", lambda _: arrives and bool(calls))
+    monkeypatch.setattr("spacy.load", lambda name, **_: name)
+    if arrives:
+        assert parsing.parser.__wrapped__() == "en_core_web_sm"
+    else:
+        with pytest.raises(GerundError, match="-m spacy download en_core_web_sm"):
+            parsing.parser.__wrapped__()
+    assert [command[1:] for command in calls] == [["-m", "spacy", "download", "en_core_web_sm"]]
+
+
+def test_missing_wordnet_is_asked_for_and_then_its_command_is_given(monkeypatch):
+    calls = []
+    monkeypatch.setattr("nltk.download", lambda name, **_: calls.append(name))
+    monkeypatch.setattr(wordnet, "installed_data", lambda: None)
+    with pytest.raises(GerundError, match=r"-m nltk\.downloader wordnet"):
+        wordnet.wordnet.__wrapped__()
+    assert calls == ["wordnet"]
