@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 from gerund.results import Embeddings, Matrix, unit
 
-SHARPNESS = 4.0
+SHARPNESS = 6.0
 RIDGE = 0.3
 MOST_CENTRES = 2048
-NUISANCE_RANK, NUISANCE_FLOOR = 128, 0.002
+NUISANCE_RANK, NUISANCE_FLOOR = 128, 0.0007
 _BLOCK = 4096
 
 

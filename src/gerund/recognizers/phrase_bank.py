@@ -119,8 +119,8 @@ def _subject(words: str) -> str:
 
 
 def glossary() -> list[Action]:
-    """The built-in vocabulary, then broader and finer actions, all with descriptions."""
-    return entries("vocabulary.txt") + entries("glossary.txt")
+    """The built-in vocabulary, with its descriptions."""
+    return entries("vocabulary.txt")
 
 
 @cache
