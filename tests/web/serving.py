@@ -30,7 +30,7 @@ def wait_for(condition):
 def settled(client):
     """The status, once all files are indexed and tagged."""
     status = wait_for(lambda: not (now := client.get("/api/status").json())["jobs"] and now)
-    assert status["problem"] is None
+    assert status["problem"] is None, status["problem"]
     return status
 
 

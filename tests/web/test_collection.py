@@ -1,11 +1,14 @@
 """Listing, searching and following the files, through the JSON API."""
 
+import csv
 import io
 import os
 import shutil
 import sys
 import threading
+from xml.etree import ElementTree
 
+import pyarrow.parquet
 import pytest
 from conftest import FakeEncoder
 from PIL import Image
@@ -98,10 +101,13 @@ def test_files_that_the_library_forgot_are_indexed_again(client, folder, gerund_
     assert len(client.get("/api/search", params={"q": "red", "kind": "photo"}).json()) == 6
 
 
-def test_with_no_path_the_whole_library_is_shown(start, folder, fake_encoder):
+def test_with_no_path_the_whole_library_is_shown(start, folder, fake_encoder, gerund_cli):
     gerund.index(folder / "day", encoder=fake_encoder)
     with start((), "red, blue") as client:
         assert len(by_name(client)) == 3
+        gerund_cli("library", "forget", folder)
+        client.post("/api/scan")
+        assert settled(client)["photos"] == 0
 
 
 def test_an_empty_folder_is_served_and_has_nothing_to_export(start, tmp_path):
@@ -144,8 +150,28 @@ def test_keywords_can_go_beside_the_photos(client, folder):
     assert client.post("/api/exports", json={"kind": "copies", "beside": True}).status_code == 400
 
 
-def test_the_page_offers_every_kind_of_export(client):
-    script = client.get("/static/screens/export.js").text
+def test_every_kind_of_export_is_on_the_page_and_keeps_odd_names_as_text(client, folder, tmp_path):
+    odd = "=1+1 ../../../<b>&'\""
+    set_list(client, odd, "red")
+    for name in ("red0.png", "clip.mp4"):
+        correct(client, name, odd)
+    before, script = set(tmp_path.rglob("*")), client.get("/static/screens/export.js").text
     for kind in client.get("/api/exports").json()["kinds"]:
         assert f"  {kind['name']}: [" in script
         assert client.post("/api/exports", json={"kind": kind["name"]}).json()["items"]
+    written = set(tmp_path.rglob("*")) - before
+    assert all(path.is_relative_to(tmp_path / "exports") for path in written)
+
+    def files(*endings):
+        found = [path for path in written if path.name.endswith(endings)]
+        assert found
+        return found
+
+    for path in files("red0.png.xmp", "red0.xmp", ".eaf"):
+        assert odd in ElementTree.parse(path).getroot().itertext()
+    for path in files(".csv"):
+        assert f"'{odd}" in {
+            cell for row in csv.reader(path.read_text().splitlines()) for cell in row
+        }
+    assert "<b>" not in files(".vtt")[0].read_text()
+    assert odd in pyarrow.parquet.read_table(files(".parquet")[0])["action"].to_pylist()

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -69,9 +70,9 @@ class Background:
                     return
                 except Exception as error:
                     known = isinstance(error, GerundError)
-                    message = str(error) if known else f"Gerund failed: {error!r}"
+                    message = str(error) if known else f"Gerund failed: {error}"
                     if self._problems.get(work.__name__) != message:
-                        logger.error(message, exc_info=not known)
+                        logger.error(message if known else traceback.format_exc())
                     self._problems[work.__name__], pause = message, _RETRY_AFTER
 
         self._loops.append((thread := threading.Thread(target=loop, daemon=True), wake))

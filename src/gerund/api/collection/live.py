@@ -158,9 +158,15 @@ class Collection:
 
     def _index(self) -> None:
         with self.background.job("Looking for files"):
-            known = list(self.catalogue.row_at)
-            present = {path for path in known if os.path.isfile(path)}
-            self._show([path for path in known if path not in present], False)
+            self.settle()  # the first screen needs the cores more
+            known = self.catalogue
+            stored = {id for (id,) in self.workspace.library.query("SELECT id FROM files")}
+            present = {
+                path
+                for path, row in known.row_at.items()
+                if known.items[row].id in stored and os.path.isfile(path)
+            }
+            self._show([path for path in known.row_at if path not in present], False)
             total = sum(bool(found.kind or found.error) for found in find_media(self.paths))
             # A workspace of its own, so that each scan starts a new summary.
             scan = Workspace(self.workspace.encoder, progress=self.background.progress)

@@ -12,21 +12,27 @@ export async function call(method, path, body, signal) {
     body: json ? JSON.stringify(body) : body,
   }).catch((error) => {
     if (error.name === "AbortError") throw error;
-    throw new Error("Gerund is not answering. If it has stopped, run “gerund serve” again. Your corrections are saved.");
+    throw new Error(
+      "Gerund is not answering. If it has stopped, run “gerund serve” again. Your corrections are saved.",
+    );
   });
   if (response.ok) return response.status === 204 ? null : response.json();
   const { detail } = await response.json().catch(() => ({}));
-  throw new Error(detail ?? `Gerund failed with error ${response.status}. Its terminal has the details.`);
+  throw new Error(
+    detail ?? `Gerund failed with error ${response.status}. Its terminal has the details.`,
+  );
 }
 
-export const get = (path, parameters = {}, signal) => call("GET", path + query(parameters), undefined, signal);
+export const get = (path, parameters = {}, signal) =>
+  call("GET", path + query(parameters), undefined, signal);
 
 /** `status` and `list` are the latest answers of /api/status and /api/actions. */
 export const state = { status: null, list: null, failure: null };
 const events = new EventTarget();
 
 /** Listen for "status" (each poll) or "change" (the files or their answers have changed). */
-export const watch = (event, listener, signal) => events.addEventListener(event, listener, { signal });
+export const watch = (event, listener, signal) =>
+  events.addEventListener(event, listener, { signal });
 
 let latest = 0;
 export async function refresh() {

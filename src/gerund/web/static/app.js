@@ -41,9 +41,17 @@ async function route() {
     if (!signal.aborted) await screen.show(page, { id, parameters, signal });
   } catch (error) {
     if (signal.aborted) return;
-    fill(page, h("h1.unseen", {}, "Error"), emptyState("alert", "This cannot be shown", error.message,
-      h("button", { onclick: () => location.reload() }, "Try again"),
-      h("a.button", { href: "#/" }, "Go to Browse")));
+    fill(
+      page,
+      h("h1.unseen", {}, "Error"),
+      emptyState(
+        "alert",
+        "This cannot be shown",
+        error.message,
+        h("button", { onclick: () => location.reload() }, "Try again"),
+        h("a.button", { href: "#/" }, "Go to Browse"),
+      ),
+    );
   }
 }
 

@@ -38,15 +38,29 @@ export function icon(name) {
 }
 
 export const iconButton = (name, label, onclick) =>
-  h("button.icon", { type: "button", "aria-label": label, title: label, "data-key": label, onclick }, icon(name));
+  h(
+    "button.icon",
+    { type: "button", "aria-label": label, title: label, "data-key": label, onclick },
+    icon(name),
+  );
 
 export const heading = (title, summary, ...tools) =>
-  h("header.heading", {},
+  h(
+    "header.heading",
+    {},
     h("div", {}, h("h1", {}, title), summary && h("p.muted", {}, summary)),
-    h("div.row", {}, tools));
+    h("div.row", {}, tools),
+  );
 
 export const emptyState = (picture, title, advice, ...tools) =>
-  h("div.empty", {}, icon(picture), h("h2", {}, title), h("p.muted", {}, advice), h("div.row", {}, tools));
+  h(
+    "div.empty",
+    {},
+    icon(picture),
+    h("h2", {}, title),
+    h("p.muted", {}, advice),
+    h("div.row", {}, tools),
+  );
 
 export const field = (label, control) => h("label.field", {}, h("span", {}, label), control);
 
@@ -62,14 +76,21 @@ export function fileButton(selector, label, accept, onfile) {
 
 /** Listen for shortcuts, except where the key already means something. */
 export function shortcuts(keys, signal) {
-  document.addEventListener("keydown", (event) => {
-    const busy = event.key === "Enter" ? "input, select, textarea, a, button, summary" : "input, select, textarea, video";
-    const undo = (event.ctrlKey || event.metaKey) && event.key === "z";
-    if (event.target.closest(busy) || event.repeat || event.defaultPrevented) return;
-    if (!undo && (event.ctrlKey || event.metaKey || event.altKey)) return;
-    const act = keys[undo ? "u" : event.key.toLowerCase()];
-    if (!act) return;
-    event.preventDefault();
-    act();
-  }, { signal });
+  document.addEventListener(
+    "keydown",
+    (event) => {
+      const busy =
+        event.key === "Enter"
+          ? "input, select, textarea, a, button, summary"
+          : "input, select, textarea, video";
+      const undo = (event.ctrlKey || event.metaKey) && event.key === "z";
+      if (event.target.closest(busy) || event.repeat || event.defaultPrevented) return;
+      if (!undo && (event.ctrlKey || event.metaKey || event.altKey)) return;
+      const act = keys[undo ? "u" : event.key.toLowerCase()];
+      if (!act) return;
+      event.preventDefault();
+      act();
+    },
+    { signal },
+  );
 }

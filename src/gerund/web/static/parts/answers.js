@@ -14,22 +14,40 @@ export function colour(action) {
 export const swatch = (action) => h("span.swatch", { "--colour": colour(action) });
 
 export const actionLabel = (action) =>
-  h("span.action", {}, swatch(action), h(action === null ? "span.muted" : "span", {}, action ?? NONE));
+  h(
+    "span.action",
+    {},
+    swatch(action),
+    h(action === null ? "span.muted" : "span", {}, action ?? NONE),
+  );
 
-export const yours = () => h("span.yours", { title: "Your answer" }, icon("check"), h("span.unseen", {}, "Your answer"));
+export const yours = () =>
+  h("span.yours", { title: "Your answer" }, icon("check"), h("span.unseen", {}, "Your answer"));
 
 /** A button for each of the best actions and for none of these, and a box for any other. */
 export function choices({ actions, action }, choose) {
   const choice = (name, score, key) =>
-    h("button.choice", {
-        "aria-pressed": String(name === action), "aria-keyshortcuts": key, "data-key": key,
-        "--share": score ?? 0, "--colour": colour(name), onclick: () => choose(name),
+    h(
+      "button.choice",
+      {
+        "aria-pressed": String(name === action),
+        "aria-keyshortcuts": key,
+        "data-key": key,
+        "--share": score ?? 0,
+        "--colour": colour(name),
+        onclick: () => choose(name),
       },
-      h("kbd", { "aria-hidden": "true" }, key), actionLabel(name), score !== null && h("span.score", {}, percent(score)));
-  return h("div.choices", { role: "group", "aria-label": "Choose the right action" },
+      h("kbd", { "aria-hidden": "true" }, key),
+      actionLabel(name),
+      score !== null && h("span.score", {}, percent(score)),
+    );
+  return h(
+    "div.choices",
+    { role: "group", "aria-label": "Choose the right action" },
     actions.map(({ name, score }, place) => choice(name, score, String(place + 1))),
     choice(null, null, "0"),
-    state.list.actions.length > actions.length && otherAction(choose));
+    state.list.actions.length > actions.length && otherAction(choose),
+  );
 }
 
 /** The keys that `choices` shows. `pick` gets a place among the best actions, or null for none. */
@@ -42,7 +60,10 @@ export const choiceKeys = (pick) => ({
 function otherAction(choose) {
   const names = state.list.actions.map(({ name }) => name);
   const input = h("input", {
-    list: "action-names", placeholder: "Another action…", "aria-label": "Another action", required: true,
+    list: "action-names",
+    placeholder: "Another action…",
+    "aria-label": "Another action",
+    required: true,
     oninput: () => input.setCustomValidity(""),
     onkeydown: (event) => event.key === "Escape" && input.blur(),
   });
@@ -52,11 +73,24 @@ function otherAction(choose) {
     const exact = names.filter((name) => name.toLowerCase() === typed);
     const found = exact.length ? exact : names.filter((name) => name.toLowerCase().includes(typed));
     if (found.length === 1) return choose(found[0]);
-    input.setCustomValidity(found.length ? "Several actions match. Type more." : "This is not on your list. Add it under Actions.");
+    input.setCustomValidity(
+      found.length
+        ? "Several actions match. Type more."
+        : "This is not on your list. Add it under Actions.",
+    );
     input.reportValidity();
   }
-  return h("form.other", { onsubmit }, h("kbd", { "aria-hidden": "true" }, "/"), input,
-    h("datalist", { id: "action-names" }, names.map((name) => h("option", { value: name }))));
+  return h(
+    "form.other",
+    { onsubmit },
+    h("kbd", { "aria-hidden": "true" }, "/"),
+    input,
+    h(
+      "datalist",
+      { id: "action-names" },
+      names.map((name) => h("option", { value: name })),
+    ),
+  );
 }
 
 /** Store a correction. It is on disk when this resolves, to a function that undoes it. */

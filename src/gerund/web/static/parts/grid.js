@@ -13,7 +13,9 @@ export const itemLink = ({ id, start }) => `#/item/${id}${query({ at: start })}`
 export function picture(item, size, attributes = {}) {
   const at = item.start === undefined ? null : (item.start + item.end) / 2;
   const image = h("img", {
-    alt: "", decoding: "async", ...attributes,
+    alt: "",
+    decoding: "async",
+    ...attributes,
     src: `/api/items/${item.id}/picture${query({ size, at, version: item.version })}`,
     onerror: () => image.replaceWith(h("span.missing", {}, icon("alert"), "File not available")),
   });
@@ -26,10 +28,12 @@ export class Grid {
 
   /** Show these items. Cards that stay are kept, so nothing flickers or loses the focus. */
   show(items) {
-    const wanted = new Map(items.map((item) => {
-      const key = JSON.stringify([item.id, item.version, item.start]);
-      return [key, caption(this.#cards.get(key) ?? card(item), item)];
-    }));
+    const wanted = new Map(
+      items.map((item) => {
+        const key = JSON.stringify([item.id, item.version, item.start]);
+        return [key, caption(this.#cards.get(key) ?? card(item), item)];
+      }),
+    );
     for (const [key, old] of this.#cards) {
       if (wanted.has(key)) continue;
       old.querySelector("img")?.removeAttribute("src"); // frees its place in the download queue
@@ -46,16 +50,29 @@ export class Grid {
 }
 
 const card = (item) =>
-  h("li", {}, h("a.card", { href: itemLink(item), title: item.path },
-    h("span.frame", {},
-      picture(item, 320, { loading: "lazy", fetchpriority: "low" }),
-      item.kind === "video" && h("span.badge", {}, icon("play"), item.start === undefined ? "Video" : span(item))),
-    h("span.caption"),
-    h("span.name", {}, item.name)));
+  h(
+    "li",
+    {},
+    h(
+      "a.card",
+      { href: itemLink(item), title: item.path },
+      h(
+        "span.frame",
+        {},
+        picture(item, 320, { loading: "lazy", fetchpriority: "low" }),
+        item.kind === "video" &&
+          h("span.badge", {}, icon("play"), item.start === undefined ? "Video" : span(item)),
+      ),
+      h("span.caption"),
+      h("span.name", {}, item.name),
+    ),
+  );
 
 function caption(card, item) {
   const pending = item.action === undefined;
-  const label = pending ? h("span.muted", {}, state.status.jobs.length ? "Tagging…" : "Not tagged") : actionLabel(item.action);
+  const label = pending
+    ? h("span.muted", {}, state.status.jobs.length ? "Tagging…" : "Not tagged")
+    : actionLabel(item.action);
   card.querySelector(".caption").replaceChildren(label, item.corrected ? yours() : "");
   return card;
 }

@@ -12,20 +12,39 @@ export function showStatus() {
   const banner = document.querySelector("#banner");
   if (banner.textContent !== problem) fill(banner, problem);
   if (!status || shown === (shown = JSON.stringify(status))) return;
-  refill(document.querySelector("#status"),
+  refill(
+    document.querySelector("#status"),
     status.jobs.map(job),
-    h("p.holdings", {},
+    h(
+      "p.holdings",
+      {},
       h("strong", { title: status.paths.join("\n") }, status.title),
-      h("span", {}, `${count(status.photos, "photo")}, ${count(status.videos, "video")}`)),
-    h("div.links", {},
+      h("span", {}, `${count(status.photos, "photo")}, ${count(status.videos, "video")}`),
+    ),
+    h(
+      "div.links",
+      {},
       status.unreadable > 0 &&
-        h("a.warning", { href: "#/problems", "data-key": "problems" }, count(status.unreadable, "unreadable file")),
-      h("button.link", { "data-key": "scan", onclick: () => send("POST", "scan") }, "Look for new files"),
-      h("a", { href: "#/reference", "data-key": "reference" }, "JSON API")));
+        h(
+          "a.warning",
+          { href: "#/problems", "data-key": "problems" },
+          count(status.unreadable, "unreadable file"),
+        ),
+      h(
+        "button.link",
+        { "data-key": "scan", onclick: () => send("POST", "scan") },
+        "Look for new files",
+      ),
+      h("a", { href: "#/reference", "data-key": "reference" }, "JSON API"),
+    ),
+  );
 }
 
 const job = ({ stage, done, total }) =>
-  h("label.job", {},
+  h(
+    "label.job",
+    {},
     h("span", {}, stage),
     h("span.muted", {}, total ? `${number(done)} of ${number(total)}` : done > 0 && number(done)),
-    h("progress", total ? { value: done, max: total } : {}));
+    h("progress", total ? { value: done, max: total } : {}),
+  );

@@ -9,8 +9,14 @@ export function toast(message, { failed = false, undo = null } = {}) {
   const close = () => fill(holder);
   clearTimeout(timer);
   if (!failed) timer = setTimeout(close, undo ? 12000 : 7000);
-  fill(holder, h(failed ? "div.toast.failed" : "div.toast", {},
-    h("span", {}, message),
-    undo && h("button.plain", { onclick: () => (close(), undo()) }, "Undo"),
-    iconButton("close", "Dismiss", close)));
+  fill(
+    holder,
+    h(
+      failed ? "div.toast.failed" : "div.toast",
+      {},
+      h("span", {}, message),
+      undo && h("button.plain", { onclick: () => (close(), undo()) }, "Undo"),
+      iconButton("close", "Dismiss", close),
+    ),
+  );
 }

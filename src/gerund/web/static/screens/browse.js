@@ -22,7 +22,11 @@ export async function show(page, { parameters, signal }) {
   const grid = new Grid();
   const summary = h("p.summary.muted", { role: "status" });
   const notice = h("div");
-  const more = h("button.more", { hidden: true, onclick: () => loading || load(items.length + PAGE, items) }, "Show more");
+  const more = h(
+    "button.more",
+    { hidden: true, onclick: () => loading || load(items.length + PAGE, items) },
+    "Show more",
+  );
   const searching = () => Boolean(asked.q?.trim() || asked.like);
 
   /** Fetch until `wanted` items are at hand, keeping those in `kept`. */
@@ -56,9 +60,18 @@ export async function show(page, { parameters, signal }) {
   function draw() {
     grid.show(items);
     more.hidden = items.length >= total;
-    const text = !items.length ? "" : searching() ? `The ${count(items.length, "closest result")}, best first` : count(total, "file");
+    const text = !items.length
+      ? ""
+      : searching()
+        ? `The ${count(items.length, "closest result")}, best first`
+        : count(total, "file");
     if (summary.textContent !== text) fill(summary, text);
-    fill(notice, items.length ? items[0].warning && h("p.note", {}, items[0].warning) : nothing(asked, searching()));
+    fill(
+      notice,
+      items.length
+        ? items[0].warning && h("p.note", {}, items[0].warning)
+        : nothing(asked, searching()),
+    );
     // Observing afresh asks again, for a window so tall that the button is still in view.
     nearEnd.disconnect();
     nearEnd.observe(more);
@@ -78,21 +91,50 @@ export async function show(page, { parameters, signal }) {
     typing = setTimeout(ask, 180);
   };
   const box = h("input", {
-    type: "search", value: asked.q, maxlength: 500, "aria-label": "Search", oninput: typed("q"),
+    type: "search",
+    value: asked.q,
+    maxlength: 500,
+    "aria-label": "Search",
+    oninput: typed("q"),
     placeholder: "Describe what someone is doing…",
   });
   const filters = filterMenus(asked, ask);
-  const nearEnd = new IntersectionObserver(([end]) => end.isIntersecting && more.click(), { rootMargin: "600px" });
+  const nearEnd = new IntersectionObserver(([end]) => end.isIntersecting && more.click(), {
+    rootMargin: "600px",
+  });
 
-  fill(page,
+  fill(
+    page,
     h("h1.unseen", {}, "Browse"),
-    h("search.toolbar", {},
+    h(
+      "search.toolbar",
+      {},
       h("div.searchbox", {}, icon("search"), box),
-      h("div.filters", {},
+      h(
+        "div.filters",
+        {},
         filters.fields,
-        field("But not", h("input", { value: asked.without, maxlength: 500, placeholder: "Words to avoid", oninput: typed("without") })))),
-    h("div.row.spread", {}, summary, asked.like && h("a.chip", { href: "#/" }, "Like the photo that you chose", icon("close"))),
-    notice, grid.element, more);
+        field(
+          "But not",
+          h("input", {
+            value: asked.without,
+            maxlength: 500,
+            placeholder: "Words to avoid",
+            oninput: typed("without"),
+          }),
+        ),
+      ),
+    ),
+    h(
+      "div.row.spread",
+      {},
+      summary,
+      asked.like && h("a.chip", { href: "#/" }, "Like the photo that you chose", icon("close")),
+    ),
+    notice,
+    grid.element,
+    more,
+  );
 
   shortcuts({ "/": () => box.focus() }, signal);
   watch("change", () => (filters.update(), reload()), signal);
@@ -114,23 +156,47 @@ function nothing(asked, searching) {
   const { photos, videos, jobs } = state.status;
   if (photos + videos === 0) {
     return jobs.length
-      ? emptyState("photo", "Reading your files", "Photos and videos appear here as soon as they are ready.")
-      : emptyState("photo", "No photos or videos yet",
-          ["Start Gerund with the folder that holds them: ", h("code", {}, "gerund serve ~/Pictures")]);
+      ? emptyState(
+          "photo",
+          "Reading your files",
+          "Photos and videos appear here as soon as they are ready.",
+        )
+      : emptyState("photo", "No photos or videos yet", [
+          "Start Gerund with the folder that holds them: ",
+          h("code", {}, "gerund serve ~/Pictures"),
+        ]);
   }
   const advice = searching ? "Try other words, such as “a child on a swing”" : "Try another filter";
-  return emptyState("search", "Nothing matches", `${advice}${jobs.length ? ", or wait: Gerund is still at work" : ""}.`,
-    filtered && h("a.button", { href: `#/${query({ q: asked.q })}` }, "Clear the filters"));
+  return emptyState(
+    "search",
+    "Nothing matches",
+    `${advice}${jobs.length ? ", or wait: Gerund is still at work" : ""}.`,
+    filtered && h("a.button", { href: `#/${query({ q: asked.q })}` }, "Clear the filters"),
+  );
 }
 
 function filterMenus(asked, ask) {
   // An option's value is the JSON of the parameters that it sets, so any name is a safe value.
   const option = (label, sets) =>
-    h("option", { value: JSON.stringify(sets), selected: Object.entries(sets).every(([name, value]) => asked[name] === value) }, label);
-  const menu = (unset) => h("select", { onchange: (event) => ask({ ...unset, ...JSON.parse(event.target.value) }) });
-  const [action, attribute, folder, kind] = [{ action: "", none: "", corrected: "" }, { attribute: "" }, { folder: "" }, { kind: "" }].map(menu);
+    h(
+      "option",
+      {
+        value: JSON.stringify(sets),
+        selected: Object.entries(sets).every(([name, value]) => asked[name] === value),
+      },
+      label,
+    );
+  const menu = (unset) =>
+    h("select", { onchange: (event) => ask({ ...unset, ...JSON.parse(event.target.value) }) });
+  const [action, attribute, folder, kind] = [
+    { action: "", none: "", corrected: "" },
+    { attribute: "" },
+    { folder: "" },
+    { kind: "" },
+  ].map(menu);
   const offer = (select, ...options) =>
-    (document.activeElement !== select || select.length < 2) && fill(select, h("option", { value: "{}" }, "Any"), options);
+    (document.activeElement !== select || select.length < 2) &&
+    fill(select, h("option", { value: "{}" }, "Any"), options);
   offer(kind, option("Photos", { kind: "photo" }), option("Videos", { kind: "video" }));
   [action, attribute, folder].forEach((select) => offer(select));
 
@@ -138,13 +204,29 @@ function filterMenus(asked, ask) {
     const { actions, none, built_in: builtIn } = state.list;
     const listed = actions.filter((one) => !builtIn || one.count || one.name === asked.action);
     if (builtIn) listed.sort((one, other) => other.count - one.count);
-    offer(action,
+    offer(
+      action,
       listed.map((one) => option(`${one.name} (${number(one.count)})`, { action: one.name })),
       option(`${NONE} (${number(none)})`, { none: "true" }),
-      option("Answered by me", { corrected: "true" }));
+      option("Answered by me", { corrected: "true" }),
+    );
     const { folders, attributes } = await get("filters");
-    offer(attribute, attributes.map((one) => option(sentence(one.label), { attribute: one.value })));
-    offer(folder, folders.map((one) => option(one.label, { folder: one.value })));
+    offer(
+      attribute,
+      attributes.map((one) => option(sentence(one.label), { attribute: one.value })),
+    );
+    offer(
+      folder,
+      folders.map((one) => option(one.label, { folder: one.value })),
+    );
   }
-  return { update, fields: [field("Action", action), field("Attribute", attribute), field("Folder", folder), field("Kind", kind)] };
+  return {
+    update,
+    fields: [
+      field("Action", action),
+      field("Attribute", attribute),
+      field("Folder", folder),
+      field("Kind", kind),
+    ],
+  };
 }

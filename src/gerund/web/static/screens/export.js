@@ -19,32 +19,74 @@ const KINDS = {
 
 export async function show(page, { signal }) {
   const { folder, kinds } = await get("exports", {}, signal);
-  fill(page,
-    heading("Export", ["Your corrections win in every export. Each goes to a new place in ", h("code", {}, folder), ", so nothing is overwritten."]),
-    state.status.jobs.length > 0 && h("p.note", {}, "Gerund is still at work. An export holds the files that are ready when you ask for it."),
-    h("ul.exports", {}, Object.keys(KINDS).map((key) => exportCard(kinds.find(({ name }) => name === key)))));
+  fill(
+    page,
+    heading("Export", [
+      "Your corrections win in every export. Each goes to a new place in ",
+      h("code", {}, folder),
+      ", so nothing is overwritten.",
+    ]),
+    state.status.jobs.length > 0 &&
+      h(
+        "p.note",
+        {},
+        "Gerund is still at work. An export holds the files that are ready when you ask for it.",
+      ),
+    h(
+      "ul.exports",
+      {},
+      Object.keys(KINDS).map((key) => exportCard(kinds.find(({ name }) => name === key))),
+    ),
+  );
 }
 
 function exportCard({ name, sidecars, needs_video: needsVideo }) {
   const [title, about] = KINDS[name];
   const impossible = needsVideo && !state.status.videos;
   const outcome = h("div.outcome", { role: "status" });
-  const button = h("button", { "aria-label": `Export: ${title}`, disabled: impossible, onclick }, "Export");
+  const button = h(
+    "button",
+    { "aria-label": `Export: ${title}`, disabled: impossible, onclick },
+    "Export",
+  );
   const beside = h("input", { type: "checkbox" });
   async function onclick() {
     if (button.ariaDisabled) return;
     button.ariaDisabled = "true";
     fill(outcome, h("progress", { "aria-label": "Exporting" }));
     try {
-      const { path, items, download } = await call("POST", "exports", { kind: name, beside: beside.checked });
-      fill(outcome, h("p.note.good", {}, `Exported ${count(items, "file")} to `, h("code", {}, path), " ",
-        download && h("a", { href: download, download: true }, "Download")));
+      const { path, items, download } = await call("POST", "exports", {
+        kind: name,
+        beside: beside.checked,
+      });
+      fill(
+        outcome,
+        h(
+          "p.note.good",
+          {},
+          `Exported ${count(items, "file")} to `,
+          h("code", {}, path),
+          " ",
+          download && h("a", { href: download, download: true }, "Download"),
+        ),
+      );
     } catch (error) {
       fill(outcome, h("p.note.bad", {}, error.message));
     }
     button.ariaDisabled = null;
   }
-  return h("li.panel.padded", {}, h("div", {}, h("h2", {}, title), h("p.muted.small", {}, about, impossible && ". This collection has no video.")), button,
-    sidecars && h("label.tick.small", {}, beside, "Put them beside the photos, adding to any sidecars there"),
-    outcome);
+  return h(
+    "li.panel.padded",
+    {},
+    h(
+      "div",
+      {},
+      h("h2", {}, title),
+      h("p.muted.small", {}, about, impossible && ". This collection has no video."),
+    ),
+    button,
+    sidecars &&
+      h("label.tick.small", {}, beside, "Put them beside the photos, adding to any sidecars there"),
+    outcome,
+  );
 }

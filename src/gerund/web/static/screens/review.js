@@ -20,7 +20,10 @@ export async function show(page, { signal }) {
   const said = h("p.said.muted", { role: "status" });
 
   /** Run a step after those before it, so that quick keys keep their order. */
-  const inTurn = (step) => (...values) => (turn = turn.catch(() => {}).then(() => step(...values)));
+  const inTurn =
+    (step) =>
+    (...values) =>
+      (turn = turn.catch(() => {}).then(() => step(...values)));
 
   async function fetchQueue() {
     const answer = await get("review", { limit: Math.min(skipped.size + 20, 1000) }, signal);
@@ -46,7 +49,9 @@ export async function show(page, { signal }) {
     await advance(`Saved: ${item.name} is “${action ?? NONE}”.`, undo);
   });
   const accept = () => choose((item) => item.action);
-  const skip = inTurn(() => queue.length && skipped.add(keyOf(queue[0])) && advance(`Skipped ${queue[0].name}.`));
+  const skip = inTurn(
+    () => queue.length && skipped.add(keyOf(queue[0])) && advance(`Skipped ${queue[0].name}.`),
+  );
   const undo = inTurn(async () => {
     if (!past.length) return;
     await past.at(-1).undo?.();
@@ -61,7 +66,11 @@ export async function show(page, { signal }) {
   const changeRecognizer = inTurn(async (method) => {
     fill(said, method === "POST" ? "Learning from your corrections…" : "");
     await send(method, "recognizer").finally(() => fill(said));
-    toast(method === "POST" ? "Retrained. All other files now get new answers." : "Gerund no longer uses what it learned. Your corrections stay.");
+    toast(
+      method === "POST"
+        ? "Retrained. All other files now get new answers."
+        : "Gerund no longer uses what it learned. Your corrections stay.",
+    );
     queue = [];
     await fetchQueue();
     draw();
@@ -70,39 +79,101 @@ export async function show(page, { signal }) {
 
   function drawTop() {
     const { corrections, learned } = state.status;
-    refill(top,
-      heading("Review", "The least certain answers come first. What you choose is saved at once, and wins in every export.",
-        h("button.primary", { disabled: !corrections, "data-key": "retrain", onclick: () => changeRecognizer("POST") },
-          corrections ? `Retrain on ${count(corrections, "correction")}` : "Retrain")),
-      learned && h("p.note.good.row", {},
-        h("span.grow", {}, `Trained on ${count(learned.examples, "example")}`,
-          learned.accuracy === null || learned.examples < 10 ? "." : `. On those held out, it is right ${percent(learned.accuracy)} of the time, against ${percent(learned.name_accuracy)} untrained.`),
-        h("a", { href: "/api/recognizer", download: "recognizer.safetensors" }, "Save the recognizer"),
-        h("button.link", { onclick: () => changeRecognizer("DELETE") }, "Stop using it")));
+    refill(
+      top,
+      heading(
+        "Review",
+        "The least certain answers come first. What you choose is saved at once, and wins in every export.",
+        h(
+          "button.primary",
+          {
+            disabled: !corrections,
+            "data-key": "retrain",
+            onclick: () => changeRecognizer("POST"),
+          },
+          corrections ? `Retrain on ${count(corrections, "correction")}` : "Retrain",
+        ),
+      ),
+      learned &&
+        h(
+          "p.note.good.row",
+          {},
+          h(
+            "span.grow",
+            {},
+            `Trained on ${count(learned.examples, "example")}`,
+            learned.accuracy === null || learned.examples < 10
+              ? "."
+              : `. On those held out, it is right ${percent(learned.accuracy)} of the time, against ${percent(learned.name_accuracy)} untrained.`,
+          ),
+          h(
+            "a",
+            { href: "/api/recognizer", download: "recognizer.safetensors" },
+            "Save the recognizer",
+          ),
+          h("button.link", { onclick: () => changeRecognizer("DELETE") }, "Stop using it"),
+        ),
+    );
   }
 
   function draw() {
     const [item, next] = queue;
     const button = (selector, label, key, onclick, disabled) =>
-      h(selector, { onclick, disabled, "aria-keyshortcuts": key === "→" ? "ArrowRight" : key }, label, h("kbd", { "aria-hidden": "true" }, key));
+      h(
+        selector,
+        { onclick, disabled, "aria-keyshortcuts": key === "→" ? "ArrowRight" : key },
+        label,
+        h("kbd", { "aria-hidden": "true" }, key),
+      );
     const undoButton = button("button", "Undo", "U", undo, !past.length);
     const hadFocus = body.contains(document.activeElement);
-    fill(body, !item ? finished(skipped.size, undoButton) : h("div.split", {},
-      h("figure", {},
-        h("div.stage", {}, picture(item, 1280, { alt: `${item.name}, to review` })),
-        h("figcaption", {}, h("a", { href: itemLink(item) }, item.name), item.kind === "video" && ` · ${span(item)}`)),
-      h("section.panel.padded.stack", { "aria-label": "Answer" },
-        h("div.row.spread", {}, h("h2", {}, "What is happening?"), h("span.muted.small", {}, `${number(left)} to review`)),
-        choices(item, (action) => choose(() => action)),
-        button("button.primary.accept", h("span", {}, `Accept “${item.action ?? NONE}”`), "Enter", accept),
-        h("div.row.even", {}, button("button", "Skip", "→", skip), undoButton))));
+    fill(
+      body,
+      !item
+        ? finished(skipped.size, undoButton)
+        : h(
+            "div.split",
+            {},
+            h(
+              "figure",
+              {},
+              h("div.stage", {}, picture(item, 1280, { alt: `${item.name}, to review` })),
+              h(
+                "figcaption",
+                {},
+                h("a", { href: itemLink(item) }, item.name),
+                item.kind === "video" && ` · ${span(item)}`,
+              ),
+            ),
+            h(
+              "section.panel.padded.stack",
+              { "aria-label": "Answer" },
+              h(
+                "div.row.spread",
+                {},
+                h("h2", {}, "What is happening?"),
+                h("span.muted.small", {}, `${number(left)} to review`),
+              ),
+              choices(item, (action) => choose(() => action)),
+              button(
+                "button.primary.accept",
+                h("span", {}, `Accept “${item.action ?? NONE}”`),
+                "Enter",
+                accept,
+              ),
+              h("div.row.even", {}, button("button", "Skip", "→", skip), undoButton),
+            ),
+          ),
+    );
     if (hadFocus) body.focus({ preventScroll: true });
     if (next) picture(next, 1280); // fetched ahead
   }
 
   fill(page, top, body, said);
   drawTop();
-  const keys = choiceKeys((place) => choose((item) => (place === null ? null : item.actions[place]?.name)));
+  const keys = choiceKeys((place) =>
+    choose((item) => (place === null ? null : item.actions[place]?.name)),
+  );
   shortcuts({ ...keys, "/": inTurn(keys["/"]), enter: accept, arrowright: skip, u: undo }, signal);
   const fillUp = inTurn(async () => queue.length || (await fetchQueue(), draw()));
   watch("change", () => (drawTop(), fillUp()), signal);
@@ -111,9 +182,22 @@ export async function show(page, { signal }) {
 
 function finished(skipped, undoButton) {
   const { jobs, photos, videos } = state.status;
-  if (jobs.length) return emptyState("photo", "Getting ready", "Files appear here as soon as they are tagged.", past.length > 0 && undoButton);
-  if (!(photos + videos)) return emptyState("photo", "Nothing to review", "There are no photos or videos here yet.");
-  return emptyState("check", "All reviewed",
-    skipped ? `The ${number(skipped)} that you skipped will be back at your next visit.` : "Every file has your own answer.",
-    undoButton, h("a.button.primary", { href: "#/export" }, "Export"));
+  if (jobs.length)
+    return emptyState(
+      "photo",
+      "Getting ready",
+      "Files appear here as soon as they are tagged.",
+      past.length > 0 && undoButton,
+    );
+  if (!(photos + videos))
+    return emptyState("photo", "Nothing to review", "There are no photos or videos here yet.");
+  return emptyState(
+    "check",
+    "All reviewed",
+    skipped
+      ? `The ${number(skipped)} that you skipped will be back at your next visit.`
+      : "Every file has your own answer.",
+    undoButton,
+    h("a.button.primary", { href: "#/export" }, "Export"),
+  );
 }
