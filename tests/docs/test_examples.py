@@ -76,16 +76,18 @@ def samples(shared_data, tmp_path_factory):
     np.savez(folder / "photos.npz", paths=list(vectors), vectors=list(vectors.values()))
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("GERUND_HOME", str(home))
+        patch.chdir(folder)
         gerund.index(folder, vectors=folder / "photos.npz")
-        run_command(
-            f"gerund discover {folder}/captions.csv --images {folder}/captioned --out {folder}/tree.json"
-        )
+        run_command("gerund discover captions.csv --images captioned --out tree.json")
     return folder, home
 
 
 def run_command(line):
     program, *arguments = shlex.split(line.partition(" > ")[0], comments=True)
     assert program == "gerund", line
+    assert not {"reproduce", "serve", "--cluster"} & set(arguments), (
+        f"belongs in an sh block: {line}"
+    )
     assert not build_app()(arguments, standalone_mode=False), line
 
 

@@ -53,6 +53,9 @@ def _figure(result: Result) -> str:
     answer = result.action or ("none of these" if result.actions else "")
     said = result.error or result.phrase or answer
     caption = escape(said) + ("" if score is None else f" {score:.2f}")
+    for group, read in (result.attributes or {}).items():
+        if isinstance(read["value"], str):
+            caption += f"<br>{group}: {escape(read['value'])}"
     name = escape(result.path or "").encode(errors="replace").decode()
     return (
         f'<figure title="{name}" style="margin:0;width:{_THUMBNAIL}px">'

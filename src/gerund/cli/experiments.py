@@ -28,8 +28,11 @@ def print_experiment(
             row["note"] = notes.setdefault(record["note"], len(notes) + 1)
         return [row]
 
-    endings = ("", "_paper") if form is Format.table else ("", "_spread", "_paper")
-    measured = [name + ending for name in figures for ending in endings]
+    measured = [name + ending for name in figures for ending in ("", "_spread", "_paper")]
+    if form is Format.table:
+        rows = list(rows)
+        published = {f"{name}_paper" for row in rows for name in row.paper or ()}
+        measured = [name for name in measured if name in figures or name in published]
     columns = [*settings, "method", *measured, "runs", "note"]
     print_records((row.to_dict() for row in rows), form, columns, flatten)
     for note, number in notes.items():

@@ -32,6 +32,8 @@ class Encoder(ABC):
     """The most photos that a call of `encode_pixels` should get."""
     workers: int = 2
     """How many threads, each decoding and then encoding, keep the hardware busy."""
+    keeps_text: bool = False
+    """Whether the text model stays loaded beside the photos' one, as a server needs."""
     phrase_batch: ClassVar[int] = 16
 
     def prepare(self, image: Image.Image) -> Pixels:

@@ -60,7 +60,7 @@ def _vision_graph(encoder: "SiglipEncoder", precision: str, blocks: int | None =
     tower = encoder.transformer("vision")
     ranges = load_file(RANGES) if precision == "int8" else {}
     tower = replace(tower, blocks=blocks or tower.blocks, ranges=ranges)
-    if encoder.fast and encoder.space == DEFAULT_SPACE and ADJUSTMENTS.exists():
+    if encoder.fast and encoder.space == DEFAULT_SPACE:
         tower = replace(tower, adjustments=load_file(ADJUSTMENTS))
     return vision_graph(tower, encoder.size, encoder.mean, encoder.spread, encoder.merges)
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from gerund.encoders.runtime import Tower
 
 MERGED_SHARE = (15 / 196,) * 11
-"""What share of a photo's patches `--fast` merges in each block. Part of the identity."""
+"""What share of a photo's patches `--fast` merges in each block. A change needs a new identity."""
 MOST_STREAMS = 16
 
 
@@ -32,7 +32,7 @@ class SiglipEncoder(PretrainedEncoder):
         self.streams = min(len(usable), MOST_STREAMS)
         self.workers = self.streams + 1  # One decodes while the rest are in the model.
         self._vocabulary = model_file(name, "tokenizer.model")
-        self._loading = threading.Lock()
+        self._loading_vision, self._loading_text = threading.Lock(), threading.Lock()
         self._vision: Tower | None = None
         self._text: Tower | None = None
 
@@ -97,16 +97,16 @@ class SiglipEncoder(PretrainedEncoder):
     def _vision_tower(self) -> "Tower":
         from gerund.encoders.precision import vision_tower
 
-        with self._loading:
+        with self._loading_vision:
             if self._vision is None:
-                self._text = None  # Most runs are done with it, and both take twice the memory.
+                if not self.keeps_text:  # Most runs are done with it, and both double the memory.
+                    self._text = None
                 self._vision = vision_tower(self)
             return self._vision
 
     def _text_tower(self) -> "Tower":
         from gerund.encoders.precision import text_tower
 
-        with self._loading:
-            if self._text is None:
-                self._text = text_tower(self)
-            return self._text
+        with self._loading_text:
+            tower = self._text = self._text or text_tower(self)
+            return tower
