@@ -95,7 +95,7 @@ def _attribute_rows(result: "Result") -> Iterator[dict[str, Any]]:
     def cells(described: dict[str, Any]) -> dict[str, str]:
         values = {group: each["value"] for group, each in described.items()}
         return {
-            group: v if isinstance(v, str) else ", ".join(v) or "none"
+            group: v if isinstance(v, str) else ", ".join(v) or "none likely"
             for group, v in values.items()
         }
 
