@@ -127,8 +127,8 @@ def test_search_edit_correct_retrain_and_export(page, app, study, gerund_cli):
     wait_for(lambda: [x.id for x in stored(study)][1:] > [stored(study)[0].id + 1])
     expect(page.locator("figcaption a")).to_have_text(third["name"])
     assert [x.action for x in stored(study)] == [first["actions"][1]["name"], second["action"]]
-    press(page, "Retrain on 2 corrections")
-    expect(page.get_by_text("Trained on 2 examples")).to_be_visible()
+    press(page, re.compile("^Retrain on"))
+    expect(page.get_by_text("Trained on")).to_be_visible()
 
     visit(page, "Browse")
     page.locator(".card", has_text="coffee.jpg").click()

@@ -27,6 +27,7 @@ from gerund.recognizers.vocabulary import vocabulary
 from gerund.results import Result
 
 _ROWS_AT_ONCE = 4096
+_SCREENFUL, _HEAD_START = 15, 2.5  # a full first screen gets the cores for some seconds
 _PATIENCE = 3.0  # seconds that a change waits for its new answers, before it leaves them to come
 
 
@@ -51,12 +52,13 @@ class Collection:
             recognizer = load_recognizer(recognizer)
         given = Recognition(actions, recognizer, encoder, fast, self.background.progress)
         self.workspace = given.workspace
+        self.workspace.encoder.keeps_text = True  # searches come while photos are encoded
         self.searcher = Searcher(self.workspace)
         self.corrections = Corrections()
         self.unreadable: list[Result] = []
         self.changing = threading.RLock()
         """Held to change the project, the catalogue or the predictions."""
-        self._recognizer = recognizer
+        self._recognizer: RecognizerChoice = recognizer
         self.project = Project.of(self.paths)
         if not given.open_list and (project := self.project.taking("actions", given.actions)):
             self.project = project.saving(actions=given.actions)
@@ -73,6 +75,7 @@ class Collection:
         self._latest: tuple[object, Answers] | None = None
         self._reading = threading.Lock()
         self._take_arrivals()
+        self._scan_after = time.monotonic() + _HEAD_START * (len(self.catalogue.items) > _SCREENFUL)
 
     def __enter__(self) -> Self:
         self.scan()
@@ -126,8 +129,12 @@ class Collection:
 
     def _no_predictions(self, project: Project) -> Predictions:
         encoder = self.workspace.encoder
-        learned = project.training(encoder)
-        recognizer = project.recognizer_file(encoder) if learned else self._recognizer
+        recognizer = self._recognizer
+        if project.training(encoder):
+            try:
+                recognizer = load_recognizer(project.recognizer_file(encoder))
+            except GerundError as error:
+                raise GerundError(f"{error} Or move it away, and retrain in the app.") from error
         recognition = Recognition(project.actions or vocabulary(), recognizer)
         recognition.workspace, recognition.open_list = self.workspace, not project.actions
         return Predictions(recognition, project.strictness)
@@ -158,7 +165,7 @@ class Collection:
 
     def _index(self) -> None:
         with self.background.job("Looking for files"):
-            self.settle()  # the first screen needs the cores more
+            time.sleep(max(self._scan_after - time.monotonic(), 0))
             known = self.catalogue
             stored = {id for (id,) in self.workspace.library.query("SELECT id FROM files")}
             present = {
@@ -167,6 +174,9 @@ class Collection:
                 if known.items[row].id in stored and os.path.isfile(path)
             }
             self._show([path for path in known.row_at if path not in present], False)
+            # Loads the text model now, so that the first search does not wait for it.
+            with suppress(GerundError):  # some encoders have none, which a search will say
+                self.workspace.encoder.encode_new_phrases(["a person"])
             total = sum(bool(found.kind or found.error) for found in find_media(self.paths))
             # A workspace of its own, so that each scan starts a new summary.
             scan = Workspace(self.workspace.encoder, progress=self.background.progress)
@@ -177,7 +187,4 @@ class Collection:
             self._show([*present - {str(failed.path) for failed in self.unreadable}], True)
             self.background.progress("Preparing search", 0, None)
             self.searcher.refresh()
-            # Loads the text model now, so that the first search does not wait for it.
-            with suppress(GerundError):  # some encoders have none, which a search will say
-                self.workspace.encoder.encode_new_phrases(["a person"])
         self._scan_due = self._rescan.is_set()
