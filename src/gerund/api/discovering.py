@@ -8,7 +8,7 @@ from pathlib import Path
 from gerund.api.captioned import PathLike, read_captioned, text_vectors
 from gerund.api.workspace import Workspace
 from gerund.atomic import replacing
-from gerund.concepts.discovery import THRESHOLD, Dropped, discover_tree
+from gerund.concepts.discovery import THRESHOLD, Dropped, NoConcepts, discover_tree
 from gerund.concepts.tree_page import tree_page
 from gerund.encoders.loading import EncoderChoice
 from gerund.errors import GerundError
@@ -55,9 +55,12 @@ def discover(
     with Workspace(encoder, fast, progress) as workspace:
         embed = text_vectors(word_vectors, workspace.encoder)
         corpus = captioned.encode(workspace)
+    try:
         found = discover_tree(
             corpus, embed, min_photos=min_photos, threshold=visualness, progress=progress
         )
+    except NoConcepts as error:
+        raise GerundError(f"{error} Or lower --min-photos or --visualness.") from None
     tree = found.tree
     told = (
         f"{len(tree.leaves):,} concepts in {tree.depth} level{'s' * (tree.depth > 1)}, from "

@@ -59,7 +59,7 @@ def discover_tree(
         common = ", ".join(f"{each.name} ({each.photos})" for each in dropped[:5])
         raise NoConcepts(
             f"No action is in {least} or more photos that look alike. The commonest: "
-            f"{common or 'none'}. Give more photos, or lower --min-photos or --visualness."
+            f"{common or 'none'}. Give more captioned photos."
         )
     concepts = list(kept)
     means = np.stack([corpus.vectors[corpus.concepts[each]].mean(0) for each in concepts])

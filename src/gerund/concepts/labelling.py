@@ -46,8 +46,8 @@ def label_photos(
             or zero_shot[corpus.concepts[concept]].mean(0).argmax() == column
         ]
         names += [concept.name for concept in named if concept not in chosen]
-        rows = [row for each in {*chosen, *named} for row in corpus.concepts[each]]
-        rows = np.unique(rows).astype(np.intp)
+        photos = [row for each in {*chosen, *named} for row in corpus.concepts[each]]
+        rows = np.unique(photos).astype(np.intp)
         if len(rows) < LEAST_PHOTOS:
             matches.append(Match((), rows[:0]))
             continue

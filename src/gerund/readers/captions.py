@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from gerund.errors import GerundError
-from gerund.readers.table import read_table
+from gerund.readers.table import find_header, rows_under
 from gerund.readers.text import read_text
 
 PHOTO_FIELDS = (
@@ -28,11 +28,12 @@ class Caption(NamedTuple):
 def read_captions(path: Path) -> list[Caption]:
     """Read a Flickr token file, a table, JSON lines, COCO's JSON or Visual Genome's regions."""
     text = read_text(path)
-    if re.match(r"\s*[\[{]", text) and path.suffix.lower() not in {".csv", ".tsv"}:
+    suffix = path.suffix.lower()
+    if suffix in {".json", ".jsonl"} or (re.match(r"\s*[\[{]", text) and suffix != ".csv"):
         return list(_json_captions(text, path))
     if re.match(r"\s*[^\n,;]+?#\d+[ \t]", text):
         return list(_token_captions(text, path))
-    return list(_table_captions(path))
+    return list(_table_captions(text, path))
 
 
 def _token_captions(text: str, path: Path) -> Iterator[Caption]:
@@ -46,9 +47,15 @@ def _token_captions(text: str, path: Path) -> Iterator[Caption]:
             )
 
 
-def _table_captions(path: Path) -> Iterator[Caption]:
+def _table_captions(text: str, path: Path) -> Iterator[Caption]:
     aliases = {"path": PHOTO_FIELDS, "caption": TEXT_FIELDS}
-    for row in read_table(path, ["path", "caption"], aliases=aliases):
+    header = find_header(text, ["path", "caption"], aliases=aliases)
+    if header is None:
+        raise GerundError(
+            f"{path} is in no known layout. Give a table the header row path,caption, or start a "
+            "token file with a line such as: a.jpg#0, a tab, and the caption."
+        )
+    for row in rows_under(header, text, path):
         yield Caption(row["path"], row["caption"])
 
 

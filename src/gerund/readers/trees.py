@@ -77,7 +77,7 @@ def read_tree(path: Path) -> Node:
 
 def to_tree(fields: Any, where: str) -> Node:
     """Check parsed JSON, from the file that `where` names."""
-    if isinstance(fields, dict) and fields.get("version", VERSION) != VERSION:
+    if isinstance(fields, dict) and str(fields.get("version", VERSION)) != str(VERSION):
         raise GerundError(
             f"{where} is a version {fields['version']} tree, and this Gerund reads version "
             f"{VERSION}. Upgrade Gerund, or run `gerund discover` again."
