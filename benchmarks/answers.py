@@ -5,6 +5,7 @@
 Each figure is given for the shipped calibration, and for one fitted without the set in question.
 """
 
+import re
 import sys
 from pathlib import Path
 
@@ -12,6 +13,8 @@ import numpy as np
 
 from gerund import metrics
 from gerund.encoders.loading import load_encoder
+from gerund.media.photos import open_photo
+from gerund.readers.captions import read_captions
 from gerund.readers.labels import read_labels
 from gerund.recognizers.calibration import calibration
 from gerund.recognizers.decisions import STRICTNESS, answerable, shown_scores
@@ -82,6 +85,21 @@ def several_actions(data, encoder, flickr):
         )
 
 
+def without_people(data, encoder, lists):
+    """COCO's photos whose captions mention no person, against each list."""
+    coco, folder = data / "captions/coco/captions.json", data / "captions/coco/images"
+    people = re.compile(r"\b(man|men|woman|women|boy|girl|child|people|person)\b", re.I)
+    captions = read_captions(coco)
+    files = sorted(
+        {x.photo for x in captions} - {x.photo for x in captions if people.search(x.text)}
+    )
+    photos = encoder.encode_images(open_photo(folder / file) for file in files)
+    fits = [ZeroShotRecognizer(x).scorer(x, encoder)(photos).fits for x in lists]
+    print(
+        f"Of {len(files)} COCO photos with no people, null:", *(sum(x < STRICTNESS) for x in fits)
+    )
+
+
 def main():
     data, bank, encoder = data_folder(__doc__), phrase_bank(), load_encoder()
     train, test = load_sets(data, "train"), load_sets(data, "test")
@@ -111,6 +129,7 @@ def main():
         "\nAnswered from the vocabulary (the sets, then Flickr8k):",
         *(f"{x.mean():.3f}" for x in answered),
     )
+    without_people(data, encoder, [*(x.actions for x in test.values()), vocabulary()])
     several_actions(data, encoder, flickr)
 
 

@@ -44,11 +44,15 @@ def draws(count, size, times):
     return [np.split(random.permutation(count), [size]) for _ in range(times)]
 
 
+def known_entries(bank, actions):
+    """(glossary,): whether an entry is the nearest to one of the actions, or a synonym of one."""
+    likeness = bank.background.meanings[: len(bank.names)] @ actions.meanings.T
+    return (likeness >= np.minimum(likeness.max(axis=0), SYNONYM)).any(axis=1)
+
+
 def evidence_for(bank, listed, unheard_of=None):
-    """Evidence from a background without the nearest entry and synonyms of each `unheard_of`."""
+    """Evidence from a background without the entries for the actions `unheard_of`."""
     kept = np.ones(len(bank.background.vectors), bool)
     if unheard_of is not None:
-        likeness = bank.background.meanings[: len(bank.names)] @ unheard_of.meanings.T
-        kept[: len(bank.names)] = (likeness < SYNONYM).all(axis=1)
-        kept[likeness.argmax(axis=0)] = False
+        kept[: len(bank.names)] = ~known_entries(bank, unheard_of)
     return Evidence(listed, bank.background[kept], bank.person)

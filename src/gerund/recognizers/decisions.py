@@ -12,7 +12,7 @@ from gerund.results import Action, Matrix, Result, Scored
 STRICTNESS = 0.5
 CLEAR_LEAD = 2 / 3
 """An answer with less than this share of the listed actions' probability is too close to call."""
-MOST_PRIOR = 4.0
+MOST_PRIOR = 6.0
 
 Tree = Node
 
@@ -65,7 +65,7 @@ def shown_scores(scores: Scores, multi: bool = False) -> Matrix:
     if scores.fits is None:
         return scores.probabilities
     # `fits` weighs the photo alone. Beforehand, a longer list is likelier to hold its action.
-    listed = scores.fits * min(scores.probabilities.shape[1] ** 0.5, MOST_PRIOR)
+    listed = scores.fits * min(scores.probabilities.shape[1] ** 0.6, MOST_PRIOR)
     return scores.probabilities * (listed / (listed + (1 - scores.fits)))[:, None]
 
 

@@ -19,6 +19,7 @@ from gerund.results import Action, Embeddings
 from gerund.threads import batches
 
 FOLDS = 5
+_RIDGE_ARRAYS = ("nuisance", "centres", "weights")
 MOST_PAIRS = 50_000_000
 """Of examples and actions. Learning holds several numbers for each pair."""
 
@@ -80,19 +81,23 @@ class ExampleRecognizer:
 
     def state(self) -> tuple[Settings, Arrays]:
         settings = {key: getattr(self, key) for key in ("sharpness", "accuracy", "name_accuracy")}
-        arrays = vars(self.lesson.corrections) | {"doubt": self.lesson.doubt}
-        return settings | {"name_weight": self.lesson.name_weight}, arrays
+        lesson, ridge = self.lesson, self.lesson.corrections
+        settings |= {"name_weight": lesson.name_weight, "scarcity": lesson.scarcity}
+        arrays = {key: getattr(ridge, key) for key in _RIDGE_ARRAYS} | {"doubt": lesson.doubt}
+        return settings, arrays
 
     @classmethod
     def from_state(cls, actions: tuple[Action, ...], settings: Settings, arrays: Arrays) -> Self:
-        ridge = KernelRidge(arrays["nuisance"], arrays["centres"], arrays["weights"])
+        ridge = KernelRidge(*(arrays[key] for key in _RIDGE_ARRAYS))
         if (
             ridge.weights.shape != (len(ridge.centres), 3, len(actions))
             or arrays["doubt"].shape != (len(actions),)
             or not all(np.isfinite(array).all() for array in arrays.values())
         ):
             raise ValueError("the arrays do not match the actions")
-        lesson = Lesson(ridge, arrays["doubt"], float(settings["name_weight"]))
+        lesson = Lesson(
+            ridge, arrays["doubt"], float(settings["name_weight"]), float(settings["scarcity"])
+        )
         sharpness = float(settings["sharpness"])
         return cls(actions, lesson, sharpness, settings["accuracy"], settings["name_accuracy"])
 

@@ -47,7 +47,8 @@ class KernelRidge:
         return cls(nuisance, centres, weights.reshape(-1, *targets.shape[1:]))
 
     def __call__(self, photos: Embeddings) -> Matrix:
-        return np.tensordot(_kernel(_damped(photos, self.nuisance), self.centres), self.weights, 1)
+        near = _kernel(_damped(photos, self.nuisance), self.centres)
+        return np.tensordot(near, self.weights, 1)
 
 
 def _kernel(photos: Embeddings, centres: Embeddings) -> Matrix:

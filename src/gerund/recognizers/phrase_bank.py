@@ -20,7 +20,7 @@ from gerund.results import Action, Embeddings, Matrix, unit
 
 FILE = DATA / "phrase_bank.safetensors"
 DESCRIPTION_SHARE = 0.35
-MATCH_SHARPNESS, LEAST_MATCH = 20, 0.5
+MATCH_SHARPNESS, LEAST_MATCH = 12, 0.7
 HUB_SHARPNESS, HUB_WEIGHT = 40, 0.35
 
 
@@ -63,17 +63,17 @@ class PhraseBank:
         self, actions: Sequence[Action], encoder: Encoder, progress: Progress = silent
     ) -> Prototypes:
         names = self._names(actions, encoder, progress)
-        looks = self._borrowed_descriptions(names)
+        looks = self.borrowed_descriptions(names)
         if own := [row for row, action in enumerate(actions) if action.description]:
             described = encode_actions([actions[i] for i in own], [DESCRIBED], encoder, progress)
             looks[own] = described
-        return self._corrected(blend(names, looks), np.array([*map(needs_a_person, actions)]))
+        return self.corrected(blend(names, looks), np.array([*map(needs_a_person, actions)]))
 
     @cached_property
     def background(self) -> Prototypes:
         """The glossary's actions, then the scenery."""
         texts = np.vstack([blend(self.names, self.descriptions), self.scenery])
-        return self._corrected(texts, np.arange(len(texts)) < len(self.names))
+        return self.corrected(texts, np.arange(len(texts)) < len(self.names))
 
     @cached_property
     def centre(self) -> Matrix:
@@ -87,7 +87,7 @@ class PhraseBank:
             names[rows < 0] = encode_actions(new, TEMPLATES, encoder, progress)
         return names
 
-    def _borrowed_descriptions(self, names: Embeddings) -> Embeddings:
+    def borrowed_descriptions(self, names: Embeddings) -> Embeddings:
         """The descriptions of the entries that mean the same as each name."""
         centre = self.names.mean(axis=0)
         likeness = unit(names - centre) @ unit(self.names - centre).T
@@ -97,7 +97,7 @@ class PhraseBank:
         undescribed = names + self.descriptions.mean(axis=0) - centre
         return unit(shares[:, :-1] @ self.descriptions + shares[:, -1:] * undescribed)
 
-    def _corrected(self, texts: Embeddings, human: NDArray[np.bool_]) -> Prototypes:
+    def corrected(self, texts: Embeddings, human: NDArray[np.bool_]) -> Prototypes:
         """Damp what varies within an action, and mark down hubs, which are near many photos."""
         meanings = texts - self.centre
         vectors = unit(texts - meanings @ self.nuisance.T @ self.nuisance)

@@ -80,13 +80,16 @@ class ZeroShotRecognizer:
 
 
 def calibrated_scorer(evidence: Evidence, weights: Calibration) -> NameScorer:
+    # Where a list draws fine distinctions, a lead of the same size is less often right.
+    sharpness = weights.sharpness * float(np.exp(-min(evidence.crowding.mean(), 1) / 2))
+
     def read(photos: Embeddings) -> Logits:
         terms = evidence(photos)
         # Actions that are alike share one prior, so listing more of a kind does not favour it.
-        choice = weights.sharpness * (terms["match"] - evidence.crowding)
+        choice = sharpness * (terms["match"] - evidence.crowding)
         return Logits(choice, log_odds(terms, weights.fit), log_odds(terms, weights.presence))
 
-    return NameScorer(read, weights.sharpness * (evidence.breadth - evidence.breadth.mean()))
+    return NameScorer(read, sharpness * (evidence.breadth - evidence.breadth.mean()))
 
 
 def _uncalibrated_scorer(
