@@ -1,7 +1,7 @@
 """Listing, filtering and searching."""
 
 import os
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Depends, Query
 from pydantic import BaseModel, Field
@@ -73,10 +73,11 @@ def search(
 ) -> list[Hit]:
     """The best matches among the files indexed so far, as `gerund search` gives them."""
     query = q if q.strip() or like is None else like
-    return [
-        Hit(**describe(answer) | ({"warning": hit.warning} if hit.warning else {}), score=hit.score)
-        for hit, answer in browsing.search(collection, query, without, top, filters)
-    ]
+    hits = []
+    for hit, answer in browsing.search(collection, query, without, top, filters):
+        warning: dict[str, Any] = {"warning": hit.warning} if hit.warning else {}
+        hits.append(Hit(**describe(answer), **warning, score=hit.score))
+    return hits
 
 
 @router.get("/items", response_model_exclude_unset=True)
