@@ -1,13 +1,12 @@
 """Timelines of the videos in the library."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from gerund.encoders.base import Encoder
 from gerund.library.store import Library
 from gerund.library.videos import stored_frames
-from gerund.readers.trees import Node
 from gerund.recognizers.base import Scorer
-from gerund.recognizers.decisions import STRICTNESS
 from gerund.results import Action, Result
 from gerund.timelines.segments import describe_video
 
@@ -18,14 +17,7 @@ def tag_video(
     digest: bytes,
     scorer: Scorer,
     actions: Sequence[Action],
-    *,
-    top: int = 5,
-    strictness: float = STRICTNESS,
-    multi: bool = False,
-    tree: Node | None = None,
+    **settings: Any,
 ) -> Result:
-    """An indexed video's answer and segments, with no path. Nothing is decoded."""
-    frames = stored_frames(library, encoder, digest)
-    return describe_video(
-        frames, scorer, actions, top=top, strictness=strictness, multi=multi, tree=tree
-    )
+    """An indexed video's answer and segments, without decoding. Settings are `describe_video`'s."""
+    return describe_video(stored_frames(library, encoder, digest), scorer, actions, **settings)
