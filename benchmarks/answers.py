@@ -50,7 +50,9 @@ def part_list(bank, photos, known, weights, size, unheard_of):
         answered = answerable(scores.fits, best)
         areas = [metrics.auroc(values, listed) for values in (scores.fits, best)]
         rows.append([*areas, answered[listed].mean(), 1 - answered[~listed].mean()])
-    names = ("AUROC of fits", "AUROC of the best score", "listed answered", "unlisted null")
+        right = kept[scores.probabilities.argmax(axis=1)] == photos.labels
+        rows[-1].append(metrics.calibration_error(best, right))
+    names = ("AUROC of fits", "AUROC of the best score", "listed answered", "unlisted null", "ECE")
     return dict(zip(names, np.mean(rows, axis=0), strict=True))
 
 

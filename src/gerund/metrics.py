@@ -31,7 +31,7 @@ def hits(scores: Matrix, truth: Truth, k: int) -> Flags:
 
 def top_k_accuracy(scores: Matrix, truth: Truth, k: int = 1) -> float:
     """The share of items with a true class among their k best."""
-    return mean(hits(scores, truth, k).any(axis=1))
+    return mean(hits(scores, truth, k).max(axis=1))
 
 
 def recall_at_k(scores: Matrix, truth: Truth, k: int) -> float:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -38,7 +39,7 @@ class Assessment:
 
     @cached_property
     def listed(self) -> Flags:
-        return self.truth.any(axis=1)
+        return self.truth.max(axis=1)
 
     @cached_property
     def best(self) -> metrics.Indices:
@@ -127,7 +128,7 @@ class Assessment:
         return [
             Mistake(
                 self.paths[row],
-                tuple(self.actions[column].name for column in np.flatnonzero(self.truth[row])),
+                tuple(action.name for action in compress(self.actions, self.truth[row])),
                 self.actions[self.best[row]].name,
                 float(self.confidence[row]),
             )

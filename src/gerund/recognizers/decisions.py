@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from gerund.errors import GerundError
+from gerund.metrics import Flags
 from gerund.readers.trees import Node
 from gerund.recognizers.base import Scores
 from gerund.results import Action, Matrix, Result, Scored
@@ -13,6 +14,8 @@ STRICTNESS = 0.5
 CLEAR_LEAD = 2 / 3
 """An answer with less than this share of the listed actions' probability is too close to call."""
 MOST_PRIOR = 6.0
+SHORT_LIST = 40
+"""Up to this many actions, each one's own probability ignores the rest of the list."""
 
 Tree = Node
 
@@ -60,22 +63,28 @@ def check_strictness(strictness: float) -> None:
 
 def shown_scores(scores: Scores, multi: bool = False) -> Matrix:
     """(photos, actions): the probabilities that users see. A row's remainder is none of these."""
+    count = scores.probabilities.shape[1]
     if multi and scores.independent is not None:
-        return scores.independent
+        # A photo shows no more actions for being asked about hundreds.
+        return _with_prior(scores.independent, min(SHORT_LIST / count, 1) ** 0.5)
     if scores.fits is None:
         return scores.probabilities
     # `fits` weighs the photo alone. Beforehand, a longer list is likelier to hold its action.
-    listed = scores.fits * min(scores.probabilities.shape[1] ** 0.6, MOST_PRIOR)
-    return scores.probabilities * (listed / (listed + (1 - scores.fits)))[:, None]
+    return scores.probabilities * _with_prior(scores.fits, min(count**0.6, MOST_PRIOR))[:, None]
 
 
-def answerable(fits: Matrix, best: Matrix | float, strictness: float = STRICTNESS) -> Matrix:
+def _with_prior(chances: Matrix, ratio: float) -> Matrix:
+    """Multiply the odds by `ratio`."""
+    return chances if ratio == 1 else ratio * chances / (ratio * chances + (1 - chances))
+
+
+def answerable(fits: Matrix | float, best: Matrix | float, strictness: float = STRICTNESS) -> Flags:
     """Whether to answer, given the chance that any action fits and the best action's score.
 
     Up to the default, only photos that fit nothing are refused, since a long list shares its
     probability among several true actions. Above it, doubt between actions counts too.
     """
-    return (fits >= strictness) & (best >= 2 * strictness - 1)
+    return np.logical_and(fits >= strictness, best >= 2 * strictness - 1)
 
 
 Family = tuple[str, list[int]]

@@ -13,7 +13,7 @@ from gerund.results import Embeddings, Matrix
 
 NAME_WEIGHTS = (0.7, 0.32)
 """The names' weight when next to none of the actions have examples, and when all do."""
-GAINS = np.float32([9, 10, 6])
+GAINS = np.array([9, 10, 6], np.float32)
 """What an example that the names got wrong is worth, in logits of choice, fit and presence."""
 LONE_EXAMPLE = 0.5
 UNHELPFUL = -3.0
@@ -38,12 +38,12 @@ class Lesson:
     @classmethod
     def fit(cls, photos: Embeddings, truth: Truth, names: Logits) -> Self:
         """Regress the names' errors. Where they are right, and far from examples, nothing moves."""
-        taught, listed = truth.any(axis=0), truth.any(axis=1, keepdims=True)
+        taught, listed = truth.max(axis=0), truth.max(axis=1, keepdims=True)
         # A name is in doubt if it makes its own examples less likely than a meaningless one would.
         surprise = (truth * (UNHELPFUL + np.logaddexp(0, -names.presence))).sum(axis=0)
         # One odd example is no case against a name, among names that do describe theirs.
         usual = surprise.sum() / max(truth.sum(), 1)
-        doubt = np.float32(taught * sigmoid(2 * (surprise + usual)))
+        doubt = (taught * sigmoid(2 * (surprise + usual))).astype(np.float32)
         # Weak names let the taught actions take the photos of those that have no examples.
         name_weight = float(np.interp(taught.mean() ** 3, (0, 1), NAME_WEIGHTS))
         guess = _first_guess(names, doubt, name_weight)
