@@ -68,7 +68,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", nargs="+")
     parser.add_argument("--photos", type=int, default=48)
-    parser.add_argument("--most-error", type=float, default=0.1)
+    parser.add_argument("--most-error", type=float, default=0.008)
     options = parser.parse_args()
 
     encoder = load_encoder()

@@ -33,7 +33,7 @@ def model_folder(tmp_path):
 
 @pytest.mark.parametrize(
     ("precision", "fast", "least"),
-    [("fp32", False, 0.999), ("int8", False, 0.98), (float_precision(), True, 0.94)],
+    [("fp32", False, 0.999), ("int8", False, 0.99), (float_precision(), True, 0.94)],
 )
 def test_vectors_match_the_reference(shared_data, encoder, monkeypatch, precision, fast, least):
     monkeypatch.setenv("GERUND_PRECISION", precision)
