@@ -7,6 +7,7 @@ import pytest
 
 from gerund.library.frames import Frames
 from gerund.recognizers.base import Scores
+from gerund.recognizers.decisions import decide
 from gerund.results import Action, Segment, unit
 from gerund.timelines.measures import Agreement
 from gerund.timelines.segments import describe_video
@@ -83,6 +84,16 @@ def test_strictness_decides_whether_a_poor_fit_is_answered():
 
 def test_several_actions_may_be_present_in_one_video():
     assert set(describe([0.9] * 9 + [0.1], multi=True).present) == {"Walking", "waving"}
+
+
+def test_a_still_video_scores_as_its_photo_does_with_a_long_list():
+    actions = [Action(f"action {number}") for number in range(200)]
+    scores = Scores(np.full((1, 200), 1 / 200), np.ones(1), np.linspace(0.1, 0.9, 200)[None])
+    frames = Frames(np.zeros(1), np.ones(1), np.eye(8, dtype=np.float32)[:1], 1.0)
+    video = describe_video(frames, lambda _: scores, actions, multi=True)
+    assert video.actions[0].score == pytest.approx(
+        decide(scores, actions, multi=True)[0].actions[0].score
+    )
 
 
 def test_a_fade_joins_its_neighbour_and_a_long_black_stretch_is_none():

@@ -3,7 +3,6 @@
 import io
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated, Any
 
 import typer
@@ -54,8 +53,6 @@ def _gerund(
 
 
 def _add(app: typer.Typer, name: str, module: str) -> None:
-    if not find_spec(f"gerund.cli.commands.{module}"):
-        return
     command = getattr(import_module(f"gerund.cli.commands.{module}"), module)
     if isinstance(command, typer.Typer):
         app.add_typer(command, name=name)

@@ -73,7 +73,9 @@ def describe_video(
     weights = np.maximum(timeline.stops - timeline.starts, 1e-3) * (answered | ~answered.any())
     overall = _means(timeline.scores, weights, np.array([0]))
     if multi:  # an action is present if any one run shows it
-        own = shown_scores(timeline.scores, multi)
+        # Not the shown scores where there are raw ones, as `decide` adds its prior to them.
+        raw = timeline.scores.independent
+        own = shown_scores(timeline.scores) if raw is None else raw
         overall = replace(overall, independent=own.max(axis=0, keepdims=True))
     (result,) = decide(overall, actions, top=top, strictness=strictness, multi=multi, tree=tree)
     return replace(result, segments=cover(segments, frames.end), warning=frames.warning)

@@ -17,7 +17,7 @@ def reproduce_attributes(
         typer.Option("--method", metavar="NAME", help="Only this row. May be repeated."),
     ] = None,
     seeds: Annotated[int, typer.Option(min=1, help="Runs of each neural model.")] = 3,
-    vectors: Annotated[
+    word_vectors: Annotated[
         str | None,
         typer.Option(metavar="FILE", help="Word vectors in GloVe's format, or en_core_web_lg."),
     ] = None,
@@ -33,11 +33,11 @@ def reproduce_attributes(
 
     \b
     gerund reproduce attributes --data data
-    gerund reproduce attributes --method glove --vectors glove.840B.300d.txt
+    gerund reproduce attributes --method glove --word-vectors glove.840B.300d.txt
     """
     from gerund.reproduce.attributes import Table1
     from gerund.reproduce.attributes_sources import Sources
 
     with session() as progress:
-        table = Table1(Sources(data, vectors, dictionary), seeds, progress)
+        table = Table1(Sources(data, word_vectors, dictionary), seeds, progress)
         print_experiment(table.rows(methods or ()), form, ("macro", "micro"), ("coverage",))
