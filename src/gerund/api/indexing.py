@@ -2,10 +2,12 @@
 
 import logging
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
+from gerund.api.filters import Place
 from gerund.api.searching import Searcher
-from gerund.api.workspace import Sources, Workspace, as_list
+from gerund.api.workspace import Workspace, as_list
 from gerund.encoders.loading import EncoderChoice
 from gerund.errors import GerundError
 from gerund.media.files import find_media
@@ -16,7 +18,7 @@ log = logging.getLogger("gerund")
 
 
 def index(
-    paths: Sources,
+    paths: Place | Iterable[Place],
     *,
     vectors: str | os.PathLike[str] | None = None,
     cluster: str | None = None,

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import chain, groupby
 from pathlib import Path
-from typing import IO
+from typing import BinaryIO
 
 import numpy as np
 from PIL import Image
@@ -54,7 +54,7 @@ class Entry:
         return not (self.error or self.packed or (self.kind == "video" and self.digest))
 
 
-def describe_file(path: str, kind: str, file: IO[bytes]) -> FileRecord:
+def describe_file(path: str, kind: str, file: BinaryIO) -> FileRecord:
     """Hash an open local file, and find its real kind and its date."""
     from gerund.media.photos import is_photo, photo_taken
 
@@ -74,7 +74,7 @@ def describe_file(path: str, kind: str, file: IO[bytes]) -> FileRecord:
     return FileRecord(absolute, Stamp.of(status), digest, kind, taken or status.st_mtime)
 
 
-def _is_still(file: IO[bytes]) -> bool:
+def _is_still(file: BinaryIO) -> bool:
     """HEIC and AVIF photos share MP4's container, under brands of their own."""
     file.seek(8)
     return file.read(3) in (b"hei", b"hev", b"mif", b"msf", b"avi")

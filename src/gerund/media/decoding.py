@@ -44,7 +44,8 @@ class Decoder:
         stream.thread_count = min(os.cpu_count() or 1, 8)  # each thread holds frames
         self._unit = float(stream.time_base or 0)
         self._period = 1 / float(stream.guessed_rate or 25)
-        self.clock_may_restart = bool(container.format.flags & Flags.ts_discont.value)
+        restarts: int = Flags.ts_discont.value  # type: ignore[assignment]  # PyAV's stub is wrong.
+        self.clock_may_restart = bool(container.format.flags & restarts)
         self._origin: float | None = None
         self._read_to = -math.inf  # the end of any stream's last packet, on the file's clock
         self._damaged_at: float | None = None
