@@ -63,6 +63,7 @@ def test_extraction_is_precise_on_captions_that_it_was_not_tuned_on(shared_data)
         ("ride motorcycle, ride bicycle, ride bike", "ride wheeled vehicle"),
         ("catch frisbee, hold frisbee, play frisbee, throw frisbee", "interact with frisbee"),
         ("hold banana, eat apple", "interact with edible fruit"),
+        ("do trick, perform trick", "do or perform trick"),
         ("hold umbrella, hold dog", "hold umbrella or dog"),
         ("throw rock, feed horse", "throw rock or feed horse"),
     ],

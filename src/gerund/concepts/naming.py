@@ -46,6 +46,8 @@ def names(concepts: Sequence[Concept], context: Context | None = None) -> Iterat
             yield Concept(verbs[0], _link(concepts), shared).name
     elif shared and is_concrete(shared):
         yield f"interact with {shared}"
+    elif shared and len(objects) == len({concept.link for concept in concepts}) == 1:
+        yield Concept(" or ".join(verbs[:3]), concepts[0].link, shared).name
     # No one word covers them, so list the main ones, in as few words as tell the group apart.
     distinct = [next(each for each in concepts if each.verb == verb) for verb in verbs]
     listed = list(dict.fromkeys([*distinct, *concepts]))
