@@ -142,7 +142,7 @@ class Workspace:
                     images.append(entry.picture)
                 except (UnreadableFile, OSError) as error:
                     entry.error = str(error)
-            vectors = self.encoder.encode_images(images) if images else np.empty(0)
+            vectors = self.encoder.encode_images(images) if images else np.empty((0, 0))
             for entry, vector in zip((x for x in entries if not x.error), vectors, strict=True):
                 entry.packed, entry.encoded = pack(vector), True
             yield entries
