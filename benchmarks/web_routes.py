@@ -18,7 +18,7 @@ import subprocess
 import time
 from pathlib import Path
 
-import httpx
+import httpx2 as httpx
 import psutil
 import search_scale
 from measuring import GERUND, hardware

@@ -8,7 +8,7 @@ import time
 from contextlib import contextmanager
 
 import av
-import httpx
+import httpx2 as httpx
 from fastapi.testclient import TestClient
 
 from gerund.api.collection.live import Collection
