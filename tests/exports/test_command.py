@@ -18,7 +18,7 @@ def test_the_command_exports_corrections_and_guards_its_output(gerund_cli, tmp_p
     photos.mkdir()
     for name in ("photographer.jpg", "rocket.jpg"):
         shutil.copy(EXAMPLES / name, photos)
-    gerund.export(photos, "folders", tmp_path / "sorted", ACTIONS)
+    gerund.export(photos, "folders", tmp_path / "sorted", ACTIONS, strictness=0)  # No one is in it.
     assert (tmp_path / "sorted" / "launching a rocket" / "rocket.jpg").is_symlink()
 
     with Workspace() as workspace:

@@ -1,6 +1,7 @@
 """Naming the actions in photos and video."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -18,6 +19,7 @@ from gerund.progress import Progress, silent
 from gerund.readers.actions import ActionList
 from gerund.recognizers.decisions import STRICTNESS, decide
 from gerund.results import Embeddings, Matrix, Result
+from gerund.threads import sparing_cores
 
 
 def tag(sources: Sources, actions: ActionList | None = None, **options: Any) -> Results:
@@ -73,7 +75,8 @@ class Tagger:
 
     def results(self, entries: Sequence[Entry]) -> Iterator[Result]:
         photos = [entry for entry in entries if entry.kind == "photo" and not entry.error]
-        answers = iter(self._photos(photos) if photos else ())
+        with sparing_cores() if any(entry.encoded for entry in entries) else nullcontext():
+            answers = iter(self._photos(photos) if photos else ())
         for entry in entries:
             if entry.error:
                 result = Result(error=entry.error)
