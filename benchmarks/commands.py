@@ -1,6 +1,6 @@
 """Time every command and API call, with its peak memory, on one input and on ten times as much.
 
-    python benchmarks/commands.py --data DIR [--only TEXT]
+    python benchmarks/commands.py --data DIR [--only TEXT...]
 
 Photos are mirrored copies of Flickr8k's, which nothing was tuned to; videos are a clip, looped.
 A command's time is the whole process. An API call's time leaves out Python's start, but not the
@@ -77,14 +77,14 @@ CASES = [
     ),
     (
         "`discover`, 1,500 captions",
-        "discover captions.csv --out t.json",
-        "gerund.discover('captions.csv', out='t.json')",
+        "discover captions.csv --images captioned --out t.json",
+        "gerund.discover('captions.csv', images='captioned', out='t.json')",
         "",
     ),
     (
         "`learn --captions`",
-        f"learn --captions captions.csv {LIST} --out c.gerund",
-        "gerund.learn(captions='captions.csv', actions=A, out='c.gerund')",
+        f"learn --captions captions.csv --images captioned {LIST} --out c.gerund",
+        "gerund.learn(captions='captions.csv', images='captioned', actions=A, out='c.gerund')",
         "",
     ),
     (
@@ -127,7 +127,7 @@ def make_inputs(folder, data, scale):
         labels.append((f"photos/{number}.jpg", names[number % len(names)]))
     write_table(folder / "labels.csv", labels)
     lines = (flickr / "train.token.txt").read_text().splitlines()[: CAPTIONS * scale]
-    captions = [(flickr / "images" / x.partition("#")[0], x.partition("\t")[2]) for x in lines]
+    captions = [(x.partition("#")[0], x.partition("\t")[2]) for x in lines]
     write_table(folder / "captions.csv", [("path", "caption"), *captions])
     known = [action.name for action in vocabulary()]
     (folder / "list.txt").write_text("\n".join(known[: 5 * scale]))
@@ -136,7 +136,8 @@ def make_inputs(folder, data, scale):
     clip = data / "video" / "gmdcsa24" / "s2-fall-12.mp4"
     loop = ["-stream_loop", "-1", "-i", clip, "-t", str(SECONDS * scale), "-c", "copy"]
     subprocess.run(["ffmpeg", "-v", "error", *loop, folder / "video.mp4"], check=True)
-    return dict(captions)
+    (folder / "captioned").symlink_to(flickr / "images")
+    return [flickr / "images" / name for name in dict(captions)]
 
 
 def measure(folder, command, call, new):
@@ -157,7 +158,7 @@ def measure(folder, command, call, new):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--only", default="", help="just the rows whose name holds this")
+    parser.add_argument("--only", nargs="+", default=[""], help="just the rows that hold these")
     options = parser.parse_args()
     data, work = options.data.resolve(), Path(tempfile.mkdtemp())
     folders = [work / "usual", work / "tenfold"]
@@ -169,7 +170,7 @@ def main():
     print(f"{hardware()}\n")
     print("| Job | Command, s | API, s | MB | ×10: command, s | API, s | MB |\n" + "|---" * 7 + "|")
     for name, *case in CASES:
-        if options.only in name:
+        if any(text in name for text in options.only):
             timed = (measure(folder, *case) for folder in folders)
             cells = [f"{x.seconds:.2f} | {call:.2f} | {x.megabytes:,.0f}" for x, call in timed]
             print(f"| {name} | {' | '.join(cells)} |", flush=True)

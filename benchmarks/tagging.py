@@ -62,6 +62,8 @@ def main():
             "ONNX Runtime, fp32": lambda: peer("onnx"),
             "Gerund": gerund,
             "Gerund --fast": lambda: gerund("--fast"),
+            "Gerund, held to fp32": lambda: gerund(GERUND_PRECISION="fp32"),
+            "Gerund --fast, held to fp32": lambda: gerund("--fast", GERUND_PRECISION="fp32"),
         }
         if float_precision() != "bf16":
             del rows["transformers, batched, bf16"]
