@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from gerund.results import Result
 
 NONE = "(none of these)"
-_WIDEST = 24
+_WIDEST = 36
 _ATTRIBUTES = ["motion", "social", "body"]
 
 
