@@ -137,3 +137,9 @@ def test_a_bad_tree_is_refused(tmp_path, content, message):
     (tmp_path / "tree.json").write_text(content)
     with pytest.raises(GerundError, match=message):
         read_tree(tmp_path / "tree.json")
+
+
+def test_a_third_column_in_a_token_file_is_not_read_as_caption(tmp_path):
+    (tmp_path / "a.token").write_text("a.jpg#0\tA man rides .\t\na.jpg#1\tA man sits .\tchecked\n")
+    with pytest.raises(GerundError, match=r"line 2: .*third column"):
+        read_captions(tmp_path / "a.token")

@@ -38,7 +38,12 @@ def read_captions(path: Path) -> list[Caption]:
 
 def _token_captions(text: str, path: Path) -> Iterator[Caption]:
     for number, line in enumerate(text.split("\n"), 1):
-        if match := _TOKEN_LINE.match(f"{line} "):
+        match = _TOKEN_LINE.match(f"{line} ")
+        if match and "\t" in match[2].strip():
+            raise GerundError(
+                f"{path}, line {number}: a tab inside the caption, or a third column. Remove it."
+            )
+        if match:
             yield Caption(*match.groups())
         elif line.strip():
             raise GerundError(
