@@ -62,6 +62,14 @@ def test_every_colour_mode_looks_right(tmp_path, image, kind, expected):
     assert difference(open_photo(tmp_path / "photo"), expected) < 6
 
 
+@pytest.mark.parametrize("mode", ["RGB", "RGBA", "P", "1", "LA"])
+def test_shrinking_in_bands_equals_shrinking_at_once(tmp_path, mode):
+    SCENE.resize((211, 157)).convert(mode).save(tmp_path / "photo.png")
+    whole = open_photo(tmp_path / "photo.png")
+    assert difference(open_photo(tmp_path / "photo.png", 24), whole.reduce(3)) == 0
+
+
+@pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")
 def test_a_hundred_megapixel_photo_is_decoded_small(tmp_path):
     Image.new("L", (12_000, 8_400), 200).save(tmp_path / "large.jpg")
     image = open_photo(tmp_path / "large.jpg", 224)

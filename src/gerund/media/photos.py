@@ -23,6 +23,7 @@ warnings.filterwarnings("ignore", module=r"PIL\.TiffImagePlugin")  # Damaged EXI
 # Pillow knows other formats, and some of them start outside programs.
 FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "TIFF", "GIF", "BMP")
 _LARGE = 20_000_000
+_BAND = 16
 _one_large_photo = threading.Lock()
 _TURNS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -56,15 +57,25 @@ def upright_rgb(image: Image.Image, size: int | None = None) -> Image.Image:
     turn = _TURNS.get(_exif(image).get(ExifTags.Base.Orientation))
     if image.mode in ("I", "F") or image.mode.startswith("I;16"):
         image = _eight_bits(image, size)
-    elif image.mode in ("1", "P", "PA") or "transparency" in image.info:
-        image = image.convert("RGBA" if image.has_transparency_data else "RGB")
-    if size and (factor := min(image.size) // (2 * size)) > 1:
-        image = image.reduce(factor)
+    factor = min(image.size) // (2 * size) if size else 1
+    image = _shrunk(image, factor) if factor > 1 else _on_white(image)
+    return image if turn is None else image.transpose(turn)
+
+
+def _shrunk(image: Image.Image, factor: int) -> Image.Image:
+    """A band at a time, as a change of mode would copy all of a large photo's pixels."""
+    small = Image.new("RGB", (-(-image.width // factor), -(-image.height // factor)))
+    for top in range(0, image.height, _BAND * factor):
+        band = image.crop((0, top, image.width, min(top + _BAND * factor, image.height)))
+        small.paste(_on_white(band).reduce(factor), (0, top // factor))
+    return small
+
+
+def _on_white(image: Image.Image) -> Image.Image:
     if image.has_transparency_data:
         white = Image.new("RGBA", image.size, "white")
         image = Image.alpha_composite(white, image.convert("RGBA"))
-    image = image if image.mode == "RGB" else image.convert("RGB")
-    return image if turn is None else image.transpose(turn)
+    return image if image.mode == "RGB" else image.convert("RGB")
 
 
 def from_array(array: np.ndarray) -> Image.Image:

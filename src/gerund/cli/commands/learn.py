@@ -122,7 +122,7 @@ def learn(
         print_records(map(asdict, learned.matches), form, ["action", "nodes", "photos"], _match_row)
     else:
         record = learned.to_dict()
-        print_records([record], form, list(record))
+        print_records([record], form, [name for name in record if record[name] is not None])
     say(f"Saved {out}. Use it with: gerund tag PATH --recognizer {out}")
     finish(learned.summary)
 
