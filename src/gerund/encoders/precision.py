@@ -28,7 +28,6 @@ if TYPE_CHECKING:
 
 log = logging.getLogger("gerund")
 
-PRECISIONS = ("fp32", "bf16", "int8")
 RANGES = Path(__file__).parent / "data" / "int8-ranges.safetensors"
 ADJUSTMENTS = Path(__file__).parent / "data" / "merging-adjustments.safetensors"
 PROBE = Path(__file__).parent / "data" / "probe.jpg"

@@ -14,7 +14,7 @@ from PIL import Image
 
 from gerund.encoders.base import Encoder
 from gerund.errors import UnreadableFile
-from gerund.library.store import FileRecord, Library, Stamp, pack, unpack
+from gerund.library.store import FileRecord, Library, Stamp, pack, require_unchanged, unpack
 from gerund.media.files import content_digest
 from gerund.progress import Progress, silent
 from gerund.readers.filenames import Found
@@ -22,7 +22,6 @@ from gerund.results import Matrix
 from gerund.threads import map_in_order
 
 KNOWN_BATCH = 256
-CHANGED = "the file changed while it was being read; run again"
 
 
 @dataclass(slots=True)
@@ -149,7 +148,7 @@ class Indexer:
 
             with _blaming(entry):
                 image = open_photo(entry.path, self.encoder.size)
-                _require_unchanged(entry)
+                require_unchanged(entry.path, entry.stamp)
                 decoded.append((entry, self.encoder.prepare(image)))
         if decoded:
             vectors = self.encoder.encode_pixels(np.stack([pixels for _, pixels in decoded]))
@@ -175,7 +174,7 @@ class Indexer:
 
         if not entry.error:
             with _blaming(entry):
-                _require_unchanged(entry)
+                require_unchanged(entry.path, entry.stamp)
                 entry.encoded = index_video(
                     self.library, self.encoder, Path(entry.path), entry.digest, self.progress
                 )
@@ -188,14 +187,8 @@ def _identify(group: list[Entry]) -> list[Entry]:
             with _blaming(entry), open(entry.path, "rb") as file:
                 entry.record = record = describe_file(entry.path, entry.kind, file)
                 entry.digest, entry.kind, entry.stamp = record.digest, record.kind, record.stamp
-                _require_unchanged(entry)
+                require_unchanged(entry.path, entry.stamp)
     return group
-
-
-def _require_unchanged(entry: Entry) -> None:
-    """Else one content's vector would be stored under another's digest."""
-    if Stamp.of(os.stat(entry.path)) != entry.stamp:
-        raise UnreadableFile(CHANGED)
 
 
 @contextmanager

@@ -9,6 +9,7 @@ from typing import Self
 import numpy as np
 
 from gerund.encoders.base import Encoder
+from gerund.errors import UnreadableFile
 from gerund.folders import home_folder
 from gerund.library.database import Database
 from gerund.library.schema import TABLES, VERSION
@@ -26,6 +27,19 @@ class Stamp:
     @classmethod
     def of(cls, status: os.stat_result) -> Self:
         return cls(status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+
+
+def current_stamp(path: str | Path) -> Stamp:
+    try:
+        return Stamp.of(os.stat(path))
+    except OSError as error:
+        raise UnreadableFile(error.strerror or str(error)) from error
+
+
+def require_unchanged(path: str | Path, stamp: Stamp | None) -> None:
+    """Else one content's vectors would be stored under another's digest."""
+    if current_stamp(path) != stamp:
+        raise UnreadableFile("the file changed while it was being read; run again")
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,9 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from gerund.encoders.base import Encoder
-from gerund.errors import UnreadableFile
 from gerund.library.frames import Frames, Stretch, encode_video
-from gerund.library.store import Library, Stamp, pack
+from gerund.library.store import Library, Stamp, current_stamp, pack, require_unchanged
 from gerund.progress import Progress, silent
 from gerund.results import unit
 
@@ -31,8 +30,7 @@ def index_video(
     stage, stamp = f"Watching {path.name}", _stamp_when_hashed(library, path)
 
     def save(stretches: list[Stretch], until: float, finished: bool, warning: str | None) -> None:
-        if _stamp(path) != stamp:  # a recording that is still growing has another digest by now
-            raise UnreadableFile("the file changed while it was being read; run again")
+        require_unchanged(path, stamp)  # a recording that is still growing has another digest
         _keep(library, key, stretches, until, finished, warning)
         stretches.clear()
 
@@ -98,11 +96,4 @@ def _keep(
 def _stamp_when_hashed(library: Library, path: Path) -> Stamp:
     absolute = os.fsencode(os.path.abspath(path))
     found = library.query("SELECT size, modified, changed FROM files WHERE path = ?", [absolute])
-    return Stamp(*found[0]) if found else _stamp(path)
-
-
-def _stamp(path: Path) -> Stamp:
-    try:
-        return Stamp.of(path.stat())
-    except OSError as error:
-        raise UnreadableFile(error.strerror or str(error)) from error
+    return Stamp(*found[0]) if found else current_stamp(path)
