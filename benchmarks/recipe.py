@@ -13,8 +13,8 @@ import numpy as np
 
 from gerund.encoders.loading import load_encoder
 from gerund.lexicon.wordnet import wordnet
+from gerund.odds import softmax
 from gerund.recognizers.calibration import crowding
-from gerund.recognizers.odds import softmax
 from gerund.recognizers.photo_attributes import attribute_reader
 from gerund.recognizers.phrase_bank import blend, glossary, phrase_bank
 from gerund.recognizers.wording import DESCRIBED, TEMPLATES, encode_actions

@@ -9,7 +9,7 @@ from functools import cache
 
 import numpy as np
 
-from gerund.recognizers.odds import log_sum_exp, relative_odds, sigmoid
+from gerund.odds import log_sum_exp, relative_odds, sigmoid
 from gerund.recognizers.phrase_bank import Prototypes
 from gerund.recognizers.vocabulary import DATA
 from gerund.results import Embeddings, Matrix

@@ -8,11 +8,11 @@ import numpy as np
 
 from gerund.encoders.base import Encoder
 from gerund.library.frames import Frames
+from gerund.odds import softmax
 from gerund.progress import Progress, silent
 from gerund.recognizers.base import Arrays, Scores, Settings
 from gerund.recognizers.calibration import SCALE
 from gerund.recognizers.decisions import shown_scores
-from gerund.recognizers.odds import softmax
 from gerund.recognizers.wording import DESCRIBED, phrase
 from gerund.recognizers.zero_shot import ZeroShotRecognizer
 from gerund.results import Action, Embeddings, Matrix

@@ -10,6 +10,7 @@ from safetensors.numpy import load_file
 
 from gerund.encoders.base import Encoder
 from gerund.encoders.pretrained import DEFAULT_SPACE
+from gerund.odds import softmax
 from gerund.progress import Progress, silent
 from gerund.results import Embeddings, Matrix
 from gerund.verbs.schema import ATTRIBUTES, SPANS, VALUES, Probabilities, from_logits
@@ -42,8 +43,7 @@ def read_attributes(weights: Mapping[str, Matrix], photos: Embeddings) -> Probab
     centred = photos - weights["mean"]
     classified = from_logits(centred @ weights["projection"] + weights["offset"])
     matches = centred @ weights["axes"] @ weights["prompts"].T  # (photos, verbs)
-    odds = np.exp(matches - matches.max(1, keepdims=True))
-    matched = odds @ weights["attributes"] / odds.sum(1, keepdims=True)
+    matched = softmax(matches) @ weights["attributes"]
     return classified + _MATCHED_SHARE * (matched - classified)
 
 

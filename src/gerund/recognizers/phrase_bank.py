@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from safetensors.numpy import load_file
 
 from gerund.encoders.base import Encoder
+from gerund.odds import log_sum_exp, softmax
 from gerund.progress import Progress, silent
-from gerund.recognizers.odds import log_sum_exp, softmax
 from gerund.recognizers.vocabulary import DATA, entries
 from gerund.recognizers.wording import DESCRIBED, TEMPLATES, encode_actions, phrase
 from gerund.results import Action, Embeddings, Matrix, unit

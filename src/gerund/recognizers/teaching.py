@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from gerund.odds import log_sum_exp, sigmoid, softmax
 from gerund.recognizers.kernel_ridge import KernelRidge
-from gerund.recognizers.odds import log_sum_exp, sigmoid, softmax
 from gerund.recognizers.zero_shot import Logits
 from gerund.results import Embeddings, Matrix
 

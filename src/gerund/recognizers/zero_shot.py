@@ -9,10 +9,10 @@ import numpy as np
 
 from gerund.encoders.base import Encoder
 from gerund.encoders.pretrained import DEFAULT_SPACE
+from gerund.odds import sigmoid, softmax
 from gerund.progress import Progress, silent
 from gerund.recognizers.base import Arrays, Scores, Settings
 from gerund.recognizers.calibration import SCALE, Calibration, Evidence, calibration, log_odds
-from gerund.recognizers.odds import sigmoid, softmax
 from gerund.recognizers.phrase_bank import blend, phrase_bank
 from gerund.recognizers.wording import DESCRIBED, TEMPLATES, encode_actions
 from gerund.results import Action, Embeddings, Matrix
