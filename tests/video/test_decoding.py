@@ -11,7 +11,7 @@ import pytest
 from video.footage import HEIGHT, WIDTH, difference, scene, shots, write_sound, write_video
 
 from gerund.errors import UnreadableFile
-from gerund.media import containers
+from gerund.media import containers, decoding
 from gerund.media.sampling import sample_frames
 from gerund.media.video import frame_at, open_video, video_taken
 
@@ -90,7 +90,9 @@ def test_recordings_joined_end_to_end_keep_counting(tmp_path):
     first = write_video(tmp_path / "1.mts", shots(PICTURES[:2], CUTS[:3]))
     second = write_video(tmp_path / "2.mts", shots(PICTURES[2:], CUTS[:3]))
     joined = io.BytesIO(first.read_bytes() + second.read_bytes())
-    assert_shows_the_four_shots(read(joined)[0])
+    samples, warning = read(joined)
+    assert_shows_the_four_shots(samples)
+    assert warning is None
     assert difference(frame_at(joined, 5), PICTURES[3]) < 6
 
 
@@ -166,16 +168,71 @@ def test_damage_in_the_middle_loses_only_the_middle(tmp_path):
     assert "damaged near" in warning
 
 
-def test_sound_that_outlasts_the_picture_is_no_damage(tmp_path):
-    silent, sound = write_video(tmp_path / "a.mp4", FRAMES[:4]), write_sound(tmp_path / "b.mp4")
-    with av.open(tmp_path / "c.mkv", "w") as both, av.open(silent) as a, av.open(sound) as b:
+def with_sound(path, frames):
+    """A second of sound from time 0, beside the frames."""
+    silent = write_video(path.with_name("silent.mkv"), frames)
+    sound = write_sound(path.with_name("sound.mp4"))
+    with av.open(path, "w") as both, av.open(silent) as a, av.open(sound) as b:
         copies = [both.add_stream_from_template(part.streams[0]) for part in (a, b)]
         for part, copy in zip((a, b), copies, strict=True):
             for packet in part.demux():
                 if packet.size:
                     packet.stream = copy
                     both.mux(packet)
-    assert read(tmp_path / "c.mkv")[1] is None
+    return path
+
+
+def test_sound_that_outlasts_the_picture_is_no_damage(tmp_path):
+    (sample,), warning = read(with_sound(tmp_path / "a.mkv", FRAMES[:4]))
+    assert sample.start == 0 and warning is None
+
+
+def test_time_counts_from_sound_that_starts_before_the_picture(tmp_path):
+    path = with_sound(tmp_path / "a.mkv", [(time + 2, picture) for time, picture in FRAMES])
+    samples, warning = read(path)
+    assert [sample.start for sample in samples] == pytest.approx([2, 3.5, 5, 6.5], abs=0.26)
+    assert samples[-1].stop == pytest.approx(8, abs=0.2) and warning is None
+    assert read(path, samples[0].stop)[0] == samples[1:]
+    for seconds, picture in [(1, PICTURES[0]), (5.8, PICTURES[2])]:
+        assert difference(frame_at(path, seconds), picture) < 6
+
+
+def x265(settings):
+    options = {"preset": "ultrafast", "x265-params": f"log-level=none:{settings}"}
+    return {"codec": "libx265", "options": options}
+
+
+@pytest.mark.parametrize(
+    ("name", "settings"),
+    [
+        ("a.mp4", {"options": {"x264-params": "b-adapt=0"}}),
+        ("a.mts", {"options": {"x264-params": "b-adapt=0"}}),
+        ("a.mov", FORMATS["a.mov"]),
+        ("hevc.mp4", x265("bframes=3")),
+        ("layers.mkv", x265("temporal-layers=3")),
+    ],
+)
+def test_frames_that_are_skipped_change_no_look(tmp_path, monkeypatch, name, settings):
+    landscape = scene(0, (640, HEIGHT))
+    frames = [(i / 30, landscape[:, 3 * i : 3 * i + WIDTH]) for i in range(90)]
+    path = write_video(tmp_path / name, frames, rate=30, **settings)
+    decoded, timed = [], decoding.Decoder._timed
+
+    def counted(self, frames, restarts):
+        return timed(self, (decoded.append(frame) or frame for frame in frames), restarts)
+
+    def looks():
+        decoded.clear()
+        with open_video(path) as video:
+            seen = [(look.time, video.glimpse(look.frame, 32).tobytes()) for look in video.looks()]
+            return seen, video.end, video.warning
+
+    monkeypatch.setattr(decoding.Decoder, "_timed", counted)
+    sparing = looks()
+    assert len(decoded) < 72
+    monkeypatch.setattr(decoding, "is_self_contained", lambda stream: False)
+    monkeypatch.setattr(decoding, "marks_unneeded_frames", lambda stream, packet: False)
+    assert looks() == sparing and len(decoded) == 90
 
 
 def test_unreadable_files_name_the_cause(tmp_path, monkeypatch):

@@ -1,5 +1,6 @@
 """Opening a video file, and what its header says."""
 
+import math
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import datetime
@@ -87,6 +88,16 @@ def declared_end(container: InputContainer, stream: VideoStream) -> float | None
     counts_from_zero = name in ("matroska,webm", "flv", "asf")
     start = 0 if counts_from_zero else container.start_time or 0
     return (start + container.duration) / av.time_base
+
+
+def sound_start(container: InputContainer) -> float:
+    """When the first sound plays, in seconds on the file's own clock. Never, if there is none."""
+    starts = [
+        float(stream.start_time * stream.time_base)
+        for stream in container.streams.audio
+        if stream.start_time is not None and stream.time_base
+    ]
+    return min(starts, default=math.inf)
 
 
 def ends_inside_a_packet(container: InputContainer) -> bool:

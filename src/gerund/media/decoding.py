@@ -5,6 +5,7 @@ import os
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain, pairwise
 
 import av
 from av.container import InputContainer
@@ -14,19 +15,19 @@ from av.video.frame import VideoFrame
 from av.video.stream import VideoStream
 
 from gerund.errors import UnreadableFile
-from gerund.media.containers import declared_end, ends_inside_a_packet
+from gerund.media.containers import declared_end, ends_inside_a_packet, sound_start
+from gerund.media.skipping import is_self_contained, marks_unneeded_frames
 
 TICK = 0.25
 """Seconds between looks at the picture."""
 _LONGEST_GAP = 10.0
 """In a stream whose clock may restart, a longer gap between frames is a restart."""
-_PROGRESSIVE = 1  # AV_FIELD_PROGRESSIVE
 
 
 @dataclass(frozen=True, slots=True)
 class Look:
     time: float
-    """Seconds from the video's first frame."""
+    """Seconds from the start, as a player counts them."""
     frame: VideoFrame
 
 
@@ -46,7 +47,8 @@ class Decoder:
         self._period = 1 / float(stream.guessed_rate or 25)
         restarts: int = Flags.ts_discont.value  # type: ignore[assignment]  # PyAV's stub is wrong.
         self.clock_may_restart = bool(container.format.flags & restarts)
-        self._origin: float | None = None
+        self._origin: float | None = None  # time 0 on the file's clock
+        self._shift = 0.0  # what restarts of that clock have added
         self._read_to = -math.inf  # the end of any stream's last packet, on the file's clock
         self._damaged_at: float | None = None
         self._ends_mid_packet = False
@@ -88,11 +90,11 @@ class Decoder:
         return f"the video is damaged near {self._damaged_at:.1f} s; what is readable was kept"
 
     def looks(self, seek_to: float = 0.0) -> Iterator[Look]:
-        """The last frame before each tick, from `seek_to` or earlier. Call it once."""
+        """The first frame and the last before each tick, from `seek_to` or earlier. Call once."""
         stamped = self.first.frame.best_effort_timestamp is not None  # a raw stream is not
-        held = self._seek(seek_to) if seek_to > 0 and stamped else self.first
+        held = self._seek(seek_to) if seek_to > self.first.time and stamped else self.first
         for look in self._frames:
-            if _tick(look.time) > _tick(held.time):
+            if held is self.first or _tick(look.time) > _tick(held.time):
                 yield held
             held = look
         yield held
@@ -113,18 +115,20 @@ class Decoder:
         raise UnreadableFile(f"cannot find the frame at {seconds:.1f} s: the index is damaged")
 
     def _timed(self, frames: Iterator[VideoFrame], restarts: bool) -> Iterator[Look]:
-        """Count time from the first frame, and never backwards."""
-        shift, last = 0.0, None
+        """Count time from the start, and never backwards."""
+        self._shift, last = 0.0, None
         for frame in frames:
             stamp = frame.best_effort_timestamp
             if self._origin is None:
-                self._origin = (stamp or 0) * self._unit
-            time = self.end if stamp is None else stamp * self._unit - self._origin + shift
+                self._origin = self._start((stamp or 0) * self._unit)
+            time = self.end if stamp is None else stamp * self._unit - self._origin + self._shift
             if last is not None:
                 jumped = self.clock_may_restart and restarts and time > last + _LONGEST_GAP
                 if jumped or time < last - 0.5:  # recordings joined end to end
-                    shift += self.end - time
+                    self._shift += self.end - time
                     time = self.end
+                    if not self.damage:  # the join breaks the count of packets, and no more
+                        self._damaged_at = None
                 time = max(time, last)
             last = time
             self.end = time + (frame.duration * self._unit or self._period)
@@ -132,31 +136,46 @@ class Decoder:
                 self._note_damage()
             yield Look(round(time, 6), frame)
 
+    def _start(self, first_frame: float) -> float:
+        """Players and annotation tools count from the sound, if it starts before the picture."""
+        lead = first_frame - sound_start(self._container)
+        same_clock = lead < _LONGEST_GAP or not self.clock_may_restart
+        # Less than a tick is the padding that sound codecs add.
+        return first_frame - lead if lead > TICK and same_clock else first_frame
+
     def _decoded(self) -> Iterator[VideoFrame]:
-        codec = self._stream.codec_context
-        # Only in progressive H.264 is a frame marked "not a reference" sure to be needed by no
-        # other, and only these containers store the time at which each packet is shown.
-        may_skip = (
-            codec.name == "h264"
-            and codec.field_order == _PROGRESSIVE
-            and self._container.format.name.startswith(("mov", "matroska"))
-        )
-        recent: deque[float] = deque(maxlen=16)
-        for packet in self._packets():
-            if may_skip and packet and packet.pts is not None and self._origin is not None:
-                # B-frames arrive after the frames that follow them, so it is known in advance
-                # that most will have left the screen by the next tick.
-                time = packet.pts * self._unit - self._origin
-                unseen = any(time < later and _tick(time) == _tick(later) for later in recent)
-                codec.skip_frame = "NONREF" if unseen else "DEFAULT"
-                recent.append(time)
+        codec, self_contained = self._stream.codec_context, is_self_contained(self._stream)
+        for packet, unseen in self._foreseen():
+            if unseen and self_contained:
+                continue
+            skip = unseen and packet is not None and marks_unneeded_frames(self._stream, packet)
+            codec.skip_frame = "NONREF" if skip else "DEFAULT"
             try:
                 yield from codec.decode(packet)
             except av.FFmpegError:
                 self._note_damage()
 
-    def _packets(self) -> Iterator[Packet | None]:
-        """The stream's packets, then None to drain the decoder."""
+    def _foreseen(self) -> Iterator[tuple[Packet | None, bool]]:
+        """Each packet and whether its frame leaves the screen before a tick, then None to drain.
+
+        The frame that replaces it is the next packet's or, for a B-frame, an earlier one's.
+        """
+        stamps: deque[int] = deque(maxlen=16)
+        for packet, following in pairwise(chain(self._packets(), [None])):
+            assert packet is not None
+            if following and following.pts is not None:
+                stamps.append(following.pts)
+            tick, stamp = self._tick_of(packet.pts), packet.pts or 0
+            unseen = any(later > stamp and self._tick_of(later) == tick for later in stamps)
+            yield packet, unseen and tick is not None
+        yield None, False
+
+    def _tick_of(self, stamp: int | None) -> int | None:
+        if stamp is None or self._origin is None:
+            return None
+        return _tick(stamp * self._unit - self._origin + self._shift)
+
+    def _packets(self) -> Iterator[Packet]:
         try:
             for packet in self._container.demux(list(self._container.streams)):
                 stamp = packet.dts if packet.pts is None else packet.pts
@@ -174,7 +193,6 @@ class Decoder:
             self._note_damage()
         except OSError as error:  # the drive, not the video: a later run may do better
             raise UnreadableFile(f"cannot be read: {error.strerror or error}") from error
-        yield None
 
     def _note_damage(self) -> None:
         if self._damaged_at is None:

@@ -87,7 +87,7 @@ def _scale(
     except av.FFmpegError as error:
         raise UnreadableFile(
             f"its pixel format ({frame.format.name}) or colour space is not supported. "
-            "Convert it to H.264"
+            "Convert it to H.264 in BT.709 colour"
         ) from error
 
 
