@@ -40,8 +40,19 @@ def test_doubtful_frames_do_not_flicker():
 
 def test_a_short_clear_action_survives_in_a_long_one():
     result = describe([0.95] * 20 + [0.15] + [0.95] * 20)
-    assert outline(result) == [(0, 20, "Walking"), (20, 21, "waving"), (21, 41, "Walking")]
+    assert [segment.action for segment in result.segments] == ["Walking", "waving", "Walking"]
+    assert outline(result)[1][:2] == pytest.approx((20.12, 20.88), abs=0.01)
     assert result.action == result.actions[0].name == "Walking"
+
+
+def test_a_switch_lies_nearer_the_more_doubtful_frame_unless_there_is_a_cut():
+    def switch(middle, **settings):
+        return describe([0.95, 0.95, *middle, 0.05, 0.05], **settings).segments[0].end
+
+    assert switch([0.9, 0.1]) == 3
+    assert switch([0.51, 0.1]) == pytest.approx(2.5, abs=0.03)
+    assert switch([0.9, 0.49]) == pytest.approx(3.5, abs=0.03)
+    assert switch([0.9, 0.49], scenes=[0, 0, 0, 1, 1, 1]) == 3
 
 
 def test_nothing_is_smoothed_across_a_cut():

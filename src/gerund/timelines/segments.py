@@ -14,7 +14,7 @@ from gerund.recognizers.decisions import STRICTNESS, decide, shown_scores
 from gerund.recognizers.motion import MotionScorer
 from gerund.results import Action, Matrix, Result, Scored, Segment
 from gerund.timelines.priors import score_with_priors
-from gerund.timelines.smoothing import steady_choice
+from gerund.timelines.smoothing import steady_choice, switch_delays
 
 LONGEST_BLINK = 1.0
 """Seconds of black, as in a fade, that still belong to the segment beside them."""
@@ -45,7 +45,9 @@ def build_timeline(
     means = _means(scores, frames.seconds, firsts)
     if means.fits is not None:  # a doubtful run that its neighbours vouch for is answered too
         means = replace(means, fits=np.maximum(means.fits, strictness * (choice[firsts] >= 0)))
-    return Timeline(frames.starts[firsts], frames.stops[lasts], means)
+    delays = np.r_[0, switch_delays(scores, frames, choice), 0]
+    starts, stops = frames.starts + delays[:-1], frames.stops + delays[1:]
+    return Timeline(starts[firsts].round(6), stops[lasts].round(6), means)
 
 
 def describe_video(

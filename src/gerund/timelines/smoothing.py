@@ -11,6 +11,7 @@ SWITCH_COST = 0.5
 """In nats × seconds: an action of one second needs odds of about 3 to 1 to interrupt another."""
 REFUSAL_COST = 2.0
 """The same for interrupting an action with none of these: people do not vanish mid-shot."""
+_REACH = 0.5  # seconds; a longer stretch is still, so its frame holds up to near its ends
 _FLOOR = 0.02  # no frame is taken to rule an action out
 
 
@@ -25,6 +26,22 @@ def steady_choice(scores: Scores, frames: Frames, strictness: float) -> NDArray[
     # The low cost keeps a short action in an empty scene; the high one bridges a moment of doubt.
     fitting = _steady(odds, frames, SWITCH_COST) | _steady(odds, frames, REFUSAL_COST)
     return np.where(fitting, choice, -1)
+
+
+def switch_delays(scores: Scores, frames: Frames, choice: NDArray[np.intp]) -> Matrix:
+    """(stretches − 1,): how long after each stretch's stop its action gives way to the next one's.
+
+    A stretch's frame is from its middle, so the switch lies between two frames: where the line
+    through the two actions' log-odds crosses zero. A cut, or black, is already in its place.
+    """
+    logs, steps = np.log(scores.probabilities + _FLOOR), np.arange(len(choice) - 1)
+    old, new = choice[:-1], choice[1:]
+    before = np.maximum(logs[steps, old] - logs[steps, new], 0) + 1e-9
+    after = np.maximum(logs[steps + 1, new] - logs[steps + 1, old], 0) + 1e-9
+    reach = np.minimum(frames.seconds, 2 * _REACH) / 2
+    delays = (before * reach[1:] - after * reach[:-1]) / (before + after)
+    movable = (old != new) & (np.minimum(old, new) >= 0) & (frames.stops[:-1] == frames.starts[1:])
+    return np.round(delays * frames.continuity * movable, 3)
 
 
 def _steady(probabilities: Matrix, frames: Frames, cost: float) -> NDArray[np.intp]:
