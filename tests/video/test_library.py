@@ -12,9 +12,12 @@ from video.footage import HEIGHT, WIDTH, scene, shots, write_video
 from gerund.api.video_labels import cross_validate_segments, evaluate_segments, learn_segments
 from gerund.api.videos import tag_video
 from gerund.api.workspace import Workspace
-from gerund.errors import GerundError, UnreadableFile
-from gerund.library.store import Library
-from gerund.library.videos import index_video, stored_frames
+from gerund.errors import GerundError
+from gerund.library import videos
+from gerund.library.indexing import Entry
+from gerund.library.store import Library, current_stamp
+from gerund.library.upkeep import forget_files
+from gerund.library.videos import index_videos, stored_frames
 from gerund.readers.labels import Label
 from gerund.recognizers.saving import load_recognizer, save_recognizer
 from gerund.results import Action
@@ -33,31 +36,73 @@ def thirty_shots(tmp_path_factory):
     return write_video(tmp_path_factory.mktemp("video") / "a.mp4", frames)
 
 
+def entry(path, digest):
+    return Entry(str(path), "video", digest, stamp=current_stamp(path))
+
+
+def index_video(library, encoder, path, digest, **options):
+    (done,) = index_videos(library, encoder, [entry(path, digest)], **options)
+    return done
+
+
 def test_a_stored_video_is_not_opened_again(library, fake_encoder, thirty_shots):
-    assert index_video(library, fake_encoder, thirty_shots, b"a")
-    assert not index_video(library, fake_encoder, Path("gone.mp4"), b"a")
+    assert index_video(library, fake_encoder, thirty_shots, b"a").encoded
+    (again,) = index_videos(library, fake_encoder, [Entry("gone.mp4", "video", b"a")])
+    assert not (again.encoded or again.error)
     frames = stored_frames(library, fake_encoder, b"a")
     assert frames.starts.tolist() == list(range(30))
     assert fake_encoder.photos_seen == 30
 
 
+def test_clips_in_one_queue_keep_their_own_frames_and_faults(library, fake_encoder, tmp_path):
+    clips = [
+        write_video(tmp_path / f"{n}.mp4", shots([scene(n), scene(n + 5)], [0, n, 4], rate=4))
+        for n in (1, 2, 3)
+    ]
+    (broken := tmp_path / "broken.mp4").write_text("no video")
+    # A copy that follows at once, and one that follows a first copy that cannot be read.
+    queue = [(clips[0], b"1"), (clips[0], b"1"), (broken, b"2"), (clips[1], b"2"), (clips[2], b"3")]
+    done = list(index_videos(library, fake_encoder, (entry(*each) for each in queue)))
+    assert [each.encoded for each in done] == [True, False, False, True, True]
+    assert [bool(each.error) for each in done] == [False, False, True, False, False]
+    assert fake_encoder.photos_seen == 6
+    for n in (1, 2, 3):
+        frames = stored_frames(library, fake_encoder, b"%d" % n)
+        assert frames.starts.tolist() == [0, n] and frames.end > 3.7
+
+
+def test_a_video_that_is_forgotten_while_it_is_read_gets_no_hole(
+    library, fake_encoder, thirty_shots, monkeypatch
+):
+    def forget(stage, done, total):
+        if done == 10:
+            forget_files(library, [])
+
+    monkeypatch.setattr(videos, "SAVE_EVERY", 0)
+    interrupted = index_video(library, fake_encoder, thirty_shots, b"a", progress=forget)
+    assert "taken out of the library" in interrupted.error
+    index_video(library, fake_encoder, thirty_shots, b"a")
+    assert stored_frames(library, fake_encoder, b"a").starts.tolist() == list(range(30))
+
+
 KILLED_RUN = """
 import os, sys
-from pathlib import Path
 from conftest import FakeEncoder
 from gerund.library import videos
-from gerund.library.store import Library
+from gerund.library.indexing import Entry
+from gerund.library.store import Library, current_stamp
 
 videos.SAVE_EVERY = 0
 die = lambda stage, done, total: done >= 20 and os._exit(9)
-videos.index_video(Library(), FakeEncoder(), Path(sys.argv[1]), b"a", die)
+entry = Entry(sys.argv[1], "video", b"a", stamp=current_stamp(sys.argv[1]))
+next(videos.index_videos(Library(), FakeEncoder(), [entry], die))
 """
 
 
 def test_a_killed_run_resumes_inside_the_video(library, fake_encoder, thirty_shots):
     command = [sys.executable, "-c", KILLED_RUN, thirty_shots]
     assert subprocess.run(command, cwd=Path(__file__).parent.parent).returncode == 9
-    assert index_video(library, fake_encoder, thirty_shots, b"a")
+    assert index_video(library, fake_encoder, thirty_shots, b"a").encoded
     assert fake_encoder.photos_seen == 10
 
     index_video(library, fake_encoder, thirty_shots, b"b")
@@ -76,8 +121,7 @@ def test_a_video_that_grows_while_it_is_read_is_not_stored(library, tmp_path):
                 file.write(bytes(188))
             return super().encode_pixels(pixels)
 
-    with pytest.raises(UnreadableFile, match="changed while"):
-        index_video(library, Recording(), path, b"a")
+    assert "changed while" in index_video(library, Recording(), path, b"a").error
     assert not len(stored_frames(library, Recording(), b"a").starts)
 
 
@@ -135,8 +179,9 @@ def test_time_left_unlabelled_is_learned_as_none_of_these(tmp_path, fake_encoder
 
 def test_bad_labels_name_the_cause(thirty_shots, fake_encoder, tmp_path):
     with Workspace(fake_encoder) as workspace:
-        with pytest.raises(GerundError, match="starts at 4000 s"):
-            learn_segments(workspace, [Label(thirty_shots, "up", 4000, 9000)])
+        for start in (4000, 0):
+            with pytest.raises(GerundError, match=f"runs from {start} to 9000 s"):
+                learn_segments(workspace, [Label(thirty_shots, "up", start, 9000)])
         with pytest.raises(GerundError, match="not among the actions"):
             evaluate_segments(workspace, [Label(thirty_shots, "up")], None, [Action("down")])
         learn_segments(workspace, [Label(thirty_shots, "up"), Label(tmp_path / "gone.mp4", "up")])

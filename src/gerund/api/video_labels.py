@@ -117,14 +117,15 @@ def _spans(labels: Sequence[Label], frames: Frames, columns: dict[str, int]) -> 
     """The labels, cut to the time that could be read."""
     spans = []
     for label in labels:
-        start, end = label.start or 0.0, min(label.end or frames.end, frames.end)
-        if start < end:
-            spans.append(Span(start, end, columns[Action(label.action).words]))
-        elif not frames.warning and start > frames.end + 1:
+        start, end = label.start or 0.0, label.end or frames.end
+        # An end may be rounded up generously, but frames are some 25 times their seconds.
+        if not frames.warning and (start > frames.end + 1 or end > 10 * (frames.end + 1)):
             raise GerundError(
-                f'{label.path} is {frames.end:.1f} s long, but "{label.action}" starts at '
-                f"{start:g} s. Give times in seconds, not in frames or milliseconds."
+                f'{label.path} is {frames.end:.1f} s long, but "{label.action}" runs from '
+                f"{start:g} to {end:g} s. Give times in seconds, not in frames or milliseconds."
             )
+        if start < (end := min(end, frames.end)):
+            spans.append(Span(start, end, columns[Action(label.action).words]))
     return spans
 
 

@@ -8,6 +8,7 @@ from gerund.library.store import Library
 from gerund.library.videos import stored_frames
 from gerund.recognizers.base import Scorer
 from gerund.results import Action, Result
+from gerund.threads import sparing_cores
 from gerund.timelines.segments import describe_video
 
 
@@ -20,4 +21,5 @@ def tag_video(
     **settings: Any,
 ) -> Result:
     """An indexed video's answer and segments, without decoding. Settings are `describe_video`'s."""
-    return describe_video(stored_frames(library, encoder, digest), scorer, actions, **settings)
+    with sparing_cores():  # The next video's frames may be in the encoder.
+        return describe_video(stored_frames(library, encoder, digest), scorer, actions, **settings)

@@ -1,99 +1,152 @@
 """Videos in the library: a vector for each stretch, stored as the video is read."""
 
-import os
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
+from contextlib import closing
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from gerund.encoders.base import Encoder
-from gerund.library.frames import Frames, Stretch, encode_video
-from gerund.library.store import Library, Stamp, current_stamp, pack, require_unchanged
+from gerund.errors import UnreadableFile
+from gerund.library.frames import Frames
+from gerund.library.indexing import Entry, blaming
+from gerund.library.search_index import as_vectors
+from gerund.library.store import Library, pack, require_unchanged
 from gerund.progress import Progress, silent
-from gerund.results import unit
+from gerund.threads import batches, map_in_order
+
+if TYPE_CHECKING:
+    from collections.abc import Generator
+
+    from gerund.media.sampling import Sample
 
 SAVE_EVERY = 1.0
 """Seconds of work that a killed run can lose."""
 
+_Stretch = tuple[float, float, bytes]
+"""A start and a stop in seconds, and the packed vector of the frame that stands for that time."""
 
-def index_video(
-    library: Library, encoder: Encoder, path: Path, digest: bytes, progress: Progress = silent
-) -> bool:
-    """Store what the library lacks of a video. False if it had all of it, and nothing was read."""
-    key = (library.encoder_id(encoder), digest)
-    read_until, finished, damage = _state(library, key)
-    if finished:
-        return False
-    from gerund.media.video import open_video  # loads FFmpeg
 
-    stage, stamp = f"Watching {path.name}", _stamp_when_hashed(library, path)
+def index_videos(
+    library: Library, encoder: Encoder, entries: Iterable[Entry], progress: Progress = silent
+) -> Iterator[Entry]:
+    """Store what the library lacks of each hashed video, and give its entry back, in order.
 
-    def save(stretches: list[Stretch], until: float, finished: bool, warning: str | None) -> None:
-        require_unchanged(path, stamp)  # a recording that is still growing has another digest
-        _keep(library, key, stretches, until, finished, warning)
-        stretches.clear()
+    All videos' frames form one queue, so that the encoder is as busy on short clips as on a film.
+    """
+    under_way: set[bytes] = set()
 
-    with open_video(path) as video:
-        length = None if video.duration is None else round(video.duration)
-        unsaved: list[Stretch] = []
-        saved_at = time.monotonic()
-        for stretch in encode_video(video, encoder, read_until):
-            unsaved.append(stretch)
-            if time.monotonic() - saved_at >= SAVE_EVERY:
-                save(unsaved, stretch[1], False, damage or video.damage)
-                saved_at, done = time.monotonic(), int(stretch[1])
-                progress(stage, done, length if length and done < length else None)
-        save(unsaved, round(video.end, 6), True, video.warning or damage)
-        progress(stage, length or 1, length or 1)
-    return True
+    def steps() -> "Generator[tuple[_Reading, list[Sample]]]":
+        """Each video's batches of frames, then an empty one for its end."""
+        for entry in entries:
+            reading = _Reading(library, encoder, entry, progress)
+            reading.is_copy = entry.digest in under_way
+            if not (entry.error or reading.is_copy or reading.was_finished):
+                under_way.add(entry.digest)
+                yield from ((reading, some) for some in batches(reading.samples(), size))
+            yield reading, []
+
+    def encode(step: "tuple[_Reading, list[Sample]]") -> tuple[_Reading, list[_Stretch]]:
+        reading, samples = step
+        pixels = [encoder.prepare(sample.image) for sample in samples]
+        vectors = encoder.encode_pixels(np.stack(pixels)) if pixels else ()
+        return reading, [(s.start, s.stop, pack(v)) for s, v in zip(samples, vectors, strict=True)]
+
+    size = encoder.batch_size
+    with closing(steps()) as queue:
+        for reading, stretches in map_in_order(encode, queue, encoder.workers):
+            if stretches:
+                reading.add(stretches)
+            elif reading.is_copy:  # stored by now, unless the first copy failed
+                yield from index_videos(library, encoder, [reading.entry], progress)
+            else:
+                under_way.discard(reading.entry.digest)
+                yield reading.finish()
 
 
 def stored_frames(library: Library, encoder: Encoder, digest: bytes) -> Frames:
     """What has been stored of a video, without opening it."""
     key = (library.encoder_id(encoder), digest)
-    end, _, warning = _state(library, key)
+    end, _, warning = stored_state(library, key)
     rows = library.query(
         "SELECT start, stop, vector FROM vectors"
         " WHERE encoder = ? AND digest = ? AND stop IS NOT NULL ORDER BY start",
         key,
     )
     starts, stops = (np.array([row[column] for row in rows], float) for column in (0, 1))
-    packed = np.frombuffer(b"".join(row[2] for row in rows), "<f2")
-    return Frames(starts, stops, unit(packed.reshape(len(rows), -1 if rows else 0)), end, warning)
+    return Frames(starts, stops, as_vectors([row[2] for row in rows]), end, warning)
 
 
-def _state(library: Library, key: tuple[int, bytes]) -> tuple[float, bool, str | None]:
+def stored_state(library: Library, key: tuple[int, bytes]) -> tuple[float, bool, str | None]:
+    """For an encoder's id and a digest: the seconds read, whether that is all, and any warning."""
     find = "SELECT read_until, finished, warning FROM videos WHERE encoder = ? AND digest = ?"
     found = library.query(find, key)
     return found[0] if found else (0.0, False, None)
 
 
-def _keep(
-    library: Library,
-    key: tuple[int, bytes],
-    stretches: Sequence[Stretch],
-    until: float,
-    finished: bool,
-    warning: str | None,
-) -> None:
-    """Two runs on one video choose the same stretches, so whichever is ahead wins."""
-    with library.transaction() as database:
-        database.executemany(
-            "INSERT OR IGNORE INTO vectors (encoder, digest, start, stop, vector)"
-            " VALUES (?, ?, ?, ?, ?)",
-            [(*key, start, stop, pack(vector)) for start, stop, vector in stretches],
-        )
-        database.execute(
-            "INSERT INTO videos (encoder, digest, read_until, finished, warning)"
-            " VALUES (?, ?, ?, ?, ?) ON CONFLICT (encoder, digest) DO UPDATE"
-            " SET read_until = max(read_until, excluded.read_until),"
-            " finished = excluded.finished, warning = excluded.warning WHERE NOT finished",
-            (*key, until, finished, warning),
-        )
+class _Reading:
+    """One video on its way into the library. A fault of its file becomes its entry's error."""
 
+    def __init__(
+        self, library: Library, encoder: Encoder, entry: Entry, progress: Progress
+    ) -> None:
+        self.entry, self.is_copy = entry, False
+        self._library, self._side, self._progress = library, encoder.size, progress
+        self._key = (library.encoder_id(encoder), entry.digest)
+        self._saved_until, self.was_finished, self._warning = stored_state(library, self._key)
+        self._stage = f"Watching {Path(entry.path).name}"
+        self._length, self._end = 0, 0.0
+        self._unsaved: list[_Stretch] = []
+        self._saved_at = time.monotonic()
 
-def _stamp_when_hashed(library: Library, path: Path) -> Stamp:
-    absolute = os.fsencode(os.path.abspath(path))
-    found = library.query("SELECT size, modified, changed FROM files WHERE path = ?", [absolute])
-    return Stamp(*found[0]) if found else current_stamp(path)
+    def samples(self) -> Iterator["Sample"]:
+        """The frames to encode, from where an earlier run stopped."""
+        from gerund.media.sampling import sample_frames  # loads FFmpeg
+        from gerund.media.video import open_video
+
+        with blaming(self.entry), open_video(Path(self.entry.path)) as video:
+            self._length = round(video.duration or 0)
+            for sample in sample_frames(video, self._side, self._saved_until):
+                if self.entry.error:
+                    return
+                self._warning = self._warning or video.damage
+                yield sample
+            self._end, self._warning = round(video.end, 6), video.warning or self._warning
+
+    def add(self, stretches: list[_Stretch]) -> None:
+        self._unsaved += stretches
+        if not self.entry.error and time.monotonic() - self._saved_at >= SAVE_EVERY:
+            self._save(stretches[-1][1], finished=False)
+            done = int(self._saved_until)
+            self._progress(self._stage, done, self._length if done < self._length else None)
+
+    def finish(self) -> Entry:
+        if not (self.entry.error or self.was_finished):
+            self._save(self._end, finished=True)
+            self._progress(self._stage, self._length or 1, self._length or 1)
+            self.entry.encoded = not self.entry.error
+        self.entry.warning = self._warning
+        return self.entry
+
+    def _save(self, until: float, finished: bool) -> None:
+        with blaming(self.entry), self._library.transaction() as database:
+            # A recording that is still growing has another digest.
+            require_unchanged(self.entry.path, self.entry.stamp)
+            stored_until, stored_whole, _ = stored_state(self._library, self._key)
+            if not stored_whole and stored_until < self._saved_until:
+                raise UnreadableFile("it was taken out of the library while being read; run again")
+            # Two runs on one video choose the same stretches, so whichever is ahead wins.
+            if not stored_whole:
+                database.executemany(
+                    "INSERT OR IGNORE INTO vectors (encoder, digest, start, stop, vector)"
+                    " VALUES (?, ?, ?, ?, ?)",
+                    [(*self._key, *new) for new in self._unsaved if new[0] >= stored_until],
+                )
+                database.execute(
+                    "INSERT OR REPLACE INTO videos (encoder, digest, read_until, finished, warning)"
+                    " VALUES (?, ?, ?, ?, ?)",
+                    (*self._key, max(until, stored_until), finished, self._warning),
+                )
+        self._unsaved, self._saved_until, self._saved_at = [], until, time.monotonic()
