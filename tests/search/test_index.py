@@ -187,6 +187,34 @@ def test_check_finds_damage_and_rebuild_mends_it(damage, collection, home, fake_
     assert collection.found(query) == collection.exact(query)
 
 
+def test_a_block_that_cannot_be_deleted_is_reported(collection, home, fake_encoder, monkeypatch):
+    def in_use(path, missing_ok=False):  # as on Windows, while `gerund serve` has it mapped
+        raise PermissionError(13, "Access is denied")
+
+    collection.searcher.refresh()
+    with monkeypatch.context() as windows:
+        windows.setattr(Path, "unlink", in_use)
+        with pytest.raises(GerundError, match=r"gerund serve.*library rebuild"):
+            upkeep.forget([collection.root / "c"])
+        with pytest.raises(GerundError, match="Access is denied"):
+            upkeep.rebuild(encoder=fake_encoder)
+        query, in_c = collection.direction(), collection.under("c")
+        assert collection.found(query) == collection.exact(query, lambda path: not in_c(path))
+    upkeep.rebuild(encoder=fake_encoder)
+    forgotten = os.fsencode(collection.root / "c") + os.sep.encode()
+    assert not any(forgotten in path.read_bytes() for path in home.rglob("*") if path.is_file())
+
+
+def test_a_file_that_may_not_be_looked_at_is_not_missing(collection, monkeypatch):
+    def locked(path, stat=os.stat, **options):
+        if str(path).endswith(".jpg"):
+            raise PermissionError(13, "Permission denied")
+        return stat(path, **options)
+
+    monkeypatch.setattr(os, "stat", locked)
+    assert upkeep.forget(missing=True) == []
+
+
 def test_a_new_database_does_not_use_the_old_ones_index(collection, home, fake_encoder):
     collection.searcher.refresh()
     collection.workspace.library.close()

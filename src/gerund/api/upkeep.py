@@ -26,6 +26,8 @@ class Contents:
     encoders: list[tuple[str, int]]
     """Each encoder's identity and number of vectors."""
     folders: list[upkeep.Holding]
+    names: dict[str, str]
+    """For each identity, the name that `--encoder` was given."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,9 +42,11 @@ def contents(paths: Sequence[Place] = ()) -> Contents:
     """What the library holds, everywhere or below `paths`."""
     with Library() as library:
         folders = upkeep.holdings(library, _outermost(spellings(paths)))
-        counts = [(identity, count) for identity, _, count in upkeep.encoders(library) if count]
+        encoders = upkeep.encoders(library)
+    counts = [(identity, count) for identity, _, count in encoders if count]
+    names = {identity: name for identity, name, _ in encoders}
     size = sum(path.stat().st_size for path in library.folder.rglob("*") if path.is_file())
-    return Contents(str(library.folder), size, counts, folders)
+    return Contents(str(library.folder), size, counts, folders, names)
 
 
 def forget(
@@ -61,7 +65,7 @@ def forget(
         raise GerundError("Say what to forget: a PATH, or --missing for files that are gone.")
     with Library() as library:
         for path in paths:
-            if next(upkeep.files_under(library, spellings([path])), None) is None:
+            if not upkeep.holds(library, spellings([path])):
                 raise GerundError(
                     f"The library holds nothing under {path}. See what it has: gerund library show"
                 )
@@ -93,6 +97,8 @@ def rebuild(*, encoder: EncoderChoice = None, progress: Progress = silent) -> No
         if damaged := upkeep.clear_index(workspace.library, progress):
             log.warning("Dropped %s damaged vectors. Index their folders again.", f"{damaged:,}")
         workspace.library.query("VACUUM")
+        # VACUUM writes it all to the log, which keeps that size while another process is open.
+        workspace.library.query("PRAGMA wal_checkpoint(TRUNCATE)")
         _save_blocks(workspace.library, progress)
         Searcher(workspace).refresh()
 

@@ -34,12 +34,29 @@ def index_folder(library: Library) -> Path:
     return library.folder / "search"
 
 
-def discard(library: Library, table: Table, ids: Iterable[int]) -> None:
+def discard(library: Library, rows: Mapping[Table, Iterable[int]]) -> None:
     """Delete the blocks that hold these rows. They are built again when they are next needed."""
-    for start in {row - row % SPAN for row in ids}:
-        for path in index_folder(library).glob(f"*-{table}-*/{start}-*.npy"):
-            with suppress(OSError):  # Windows keeps a file that another process has mapped.
-                path.unlink()
+    names = {f"*-{table}-*/{row - row % SPAN}-*.npy" for table in rows for row in rows[table]}
+    _delete([path for name in names for path in index_folder(library).glob(name)])
+
+
+def discard_all(library: Library) -> None:
+    _delete([path for path in index_folder(library).rglob("*") if path.is_file()])
+
+
+def _delete(paths: list[Path]) -> None:
+    """As many as can be. Windows keeps a file for as long as any process has it mapped."""
+    kept = []
+    for path in paths:
+        try:
+            path.unlink(missing_ok=True)
+        except OSError as error:
+            kept.append(f"{path}: {error.strerror}")
+    if kept:
+        raise GerundError(
+            f"An outdated part of the search index cannot be deleted ({kept[0]}). Stop any other "
+            "Gerund, such as `gerund serve`, then run: gerund library rebuild"
+        )
 
 
 class Blocks:
@@ -99,10 +116,9 @@ class Blocks:
         if (block := _read(path)) is None:
             block = self.build(span)
             # A library that cannot be written can still be searched.
-            with suppress(GerundError, OSError):
-                for outdated in self.folder.glob(f"{span.start}-*.npy"):
-                    outdated.unlink()
+            with suppress(GerundError):
                 _write(block, path)
+                _delete([old for old in self.folder.glob(f"{span.start}-*.npy") if old != path])
             block = _read(path) or block
             whole = sum(len(each) == SPAN for each in spans)
             progress("Building the search index", span.start // SPAN + 1, whole)

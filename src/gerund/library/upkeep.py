@@ -1,14 +1,14 @@
 """Seeing what the library holds, forgetting part of it, and checking it."""
 
 import os
-import shutil
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import PurePath
 
 import numpy as np
 
-from gerund.library.blocks import Block, Blocks, discard, index_folder
+from gerund.library.blocks import Block, Blocks, discard, discard_all
 from gerund.library.scope import is_remote, path_ranges
 from gerund.library.search_index import SearchIndex
 from gerund.library.store import Library
@@ -48,18 +48,26 @@ def holdings(library: Library, places: Sequence[str] = ()) -> list[Holding]:
         counts = totals[os.path.dirname(path)]
         counts[kind] += 1
         counts["bytes"] += size
-    parts = {folder: folder.split("/" if is_remote(folder) else os.sep) for folder in totals}
+    parts = {
+        folder: tuple(folder.split("/")) if is_remote(folder) else PurePath(folder).parts
+        for folder in totals
+    }
     depth = len(os.path.commonprefix(list(parts.values()))) + 1  # noqa: RUF071
     grouped: dict[str, Counter[str]] = defaultdict(Counter)
     for folder, counts in totals.items():
-        remote = is_remote(folder)
         # Never above a bucket, or a folder of the root.
-        kept = parts[folder][: max(depth, 3 if remote else 2)]
-        grouped[("/" if remote else os.sep).join(kept)].update(counts)
+        if is_remote(folder):
+            grouped["/".join(parts[folder][: max(depth, 3)])].update(counts)
+        else:
+            grouped[str(PurePath(*parts[folder][: max(depth, 2)]))].update(counts)
     return [
         Holding(folder, counts["photo"], counts["video"], counts["bytes"])
         for folder, counts in sorted(grouped.items())
     ]
+
+
+def holds(library: Library, places: Sequence[str]) -> bool:
+    return next(files_under(library, places), None) is not None
 
 
 def encoders(library: Library) -> list[tuple[str, str, int]]:
@@ -71,7 +79,11 @@ def encoders(library: Library) -> list[tuple[str, str, int]]:
 
 
 def is_missing(path: str) -> bool:
-    return not is_remote(path) and not os.path.exists(path)
+    """Whether the disk says that there is no such file. One that may not be looked at is there."""
+    try:
+        return not (is_remote(path) or os.stat(path))
+    except OSError as error:
+        return not isinstance(error, PermissionError)
 
 
 def forget_files(library: Library, ids: Sequence[int]) -> None:
@@ -84,8 +96,7 @@ def forget_files(library: Library, ids: Sequence[int]) -> None:
         found = database.execute(f"SELECT id FROM vectors {unseen.format('vectors')}").fetchall()
         database.executemany("DELETE FROM vectors WHERE id = ?", found)
     library.query("PRAGMA wal_checkpoint(PASSIVE)")
-    discard(library, "files", ids)
-    discard(library, "vectors", (number for (number,) in found))
+    discard(library, {"files": ids, "vectors": (number for (number,) in found)})
 
 
 def faults(library: Library, progress: Progress = silent) -> Iterator[str]:
@@ -116,7 +127,7 @@ def clear_index(library: Library, progress: Progress = silent) -> int:
     with library.transaction() as database:
         for table in ("vectors", "videos"):
             database.executemany(f"DELETE FROM {table} WHERE encoder = ? AND digest = ?", damaged)
-    shutil.rmtree(index_folder(library), ignore_errors=True)
+    discard_all(library)
     return len(damaged)
 
 

@@ -42,7 +42,7 @@ def show(paths: Places = None, form: FormatOption = Format.table) -> None:
         say(f"The library holds nothing{' there' if paths else ''}. Add to it: gerund index PATH")
     say(f"The library takes {held.bytes / 1e6:,.1f} MB in {held.home}.")
     for identity, count in held.encoders:
-        say(f"Vectors from {identity}: {count:,}")
+        say(printable(f"Vectors from {held.names[identity]} ({identity}): {count:,}"))
 
 
 @library.command()
