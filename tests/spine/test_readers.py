@@ -50,11 +50,36 @@ def test_names_read_as_words(name, words):
         '"Reading",\n"riding_a_bike",\n',
         "My list;\n;\nID;Action \n1;Reading\n;\n2;riding_a_bike\n",
         "description\taction\r\tReading\r\triding_a_bike\r",
+        "label\nReading\nriding_a_bike\n",
+        "Ethogram,\nKey,Behaviour\nr,Reading\nb,riding_a_bike\n",
+        "My actions:\n\n- Reading\n* riding_a_bike\n",
         "sep=,\naction,description\nReading,\naction,description\nriding_a_bike\n",
     ],
 )
 def test_action_files_give_the_same_list(tmp_path, content):
     assert to_actions(saved(tmp_path, content)) == (Action("Reading"), Action("riding_a_bike"))
+
+
+def test_a_heading_down_a_plain_list_is_an_action(tmp_path):
+    listed = to_actions(saved(tmp_path, "cooking\nclass\nreading\n", "list.txt"))
+    assert [action.name for action in listed] == ["cooking", "class", "reading"]
+
+
+@pytest.mark.parametrize("text", ["a b; c", "a b，c", "a b、c", "a b\nc"])
+def test_other_marks_split_a_list_that_has_no_comma(text):
+    assert to_actions(text) == (Action("a b"), Action("c"))
+
+
+def test_a_file_name_is_not_taken_for_an_action():
+    with pytest.raises(GerundError, match="--actions-file"):
+        to_actions("lists/my actions.TXT")
+
+
+def test_an_observation_tools_table_reads_as_segments(tmp_path):
+    table = saved(tmp_path, "Media file name;Behavior;Start (s);Stop (s)\na.mp4;Sitting;1,5;3\n")
+    assert read_labels(table) == [Label(tmp_path / "a.mp4", "Sitting", 1.5, 3)]
+    with pytest.raises(GerundError, match='no column "action"'):
+        read_labels(saved(tmp_path, "File;What\na.mp4;Sitting\n"))
 
 
 def test_commas_split_a_list_unless_quoted():
@@ -70,13 +95,14 @@ def test_commas_split_a_list_unless_quoted():
         ('action,description\nrunning,"fast\nwalking,slow\n', "line 2: .*double quotes"),
         ("action,action\na,b\n", "two columns"),
         ("name,notes\nrunning,fast\n", "no column is named"),
+        ("label,name\n0,running\n", "no column is named"),
         ("\n\n", "no actions"),
         ("x" * 3000, "2,000 characters"),
         ("running".encode("utf-16"), "not UTF-8"),
         ("running".encode("utf-16-le"), "not UTF-8"),
         ("\n".join(map(str, range(MOST_ACTIONS + 1))), "more than 20,000"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_a_wrong_action_file_names_its_fault(tmp_path, content, cause):
     with pytest.raises(GerundError, match=cause):

@@ -64,6 +64,7 @@ def test_the_table_uses_the_built_in_actions_by_default(run):
     [
         (["nowhere"], "nowhere does not exist"),
         ([".", "--actions", "Run, run"], '"run" is listed twice'),
+        ([".", "--actions", "Run, walk", "--actions", "run"], '"run" is listed twice'),
         ([".", "--actions", " "], "no actions"),
         ([".", "--actions", "a", "--actions-file", "b"], "not both"),
         ([".", "--recognizer", "notes.md"], "not a Gerund recognizer"),

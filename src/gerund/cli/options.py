@@ -22,7 +22,7 @@ FormatOption = Annotated[
     Format, typer.Option("--format", case_sensitive=False, help="How to print the results.")
 ]
 ActionsOption = Annotated[
-    str | None,
+    list[str] | None,
     typer.Option("--actions", metavar="LIST", help='Actions, such as "reading, cooking".'),
 ]
 ActionsFileOption = Annotated[
@@ -60,8 +60,8 @@ DataOption = Annotated[
 ]
 
 
-def action_list(actions: str | None, actions_file: Path | None) -> str | Path | None:
-    """The two options as the API's one argument."""
-    if actions is not None and actions_file is not None:
+def action_list(actions: list[str] | None, actions_file: Path | None) -> str | Path | None:
+    """The two options as the API's one argument. Several --actions make one list."""
+    if actions and actions_file is not None:
         raise GerundError("Give --actions or --actions-file, not both.")
-    return actions if actions_file is None else actions_file
+    return "\n".join(actions) if actions else actions_file

@@ -30,9 +30,13 @@ def find_media(paths: Iterable[str]) -> Iterator[Found]:
 def require_paths(paths: Iterable[str]) -> None:
     for path in paths:
         if not os.path.lexists(path):
-            raise GerundError(
-                f"{path} does not exist. Check the path, and that its drive is there."
-            )
+            if "://" in path:
+                advice = "Gerund reads local files, so download it first."
+            elif "*" in path:
+                advice = "Give the folder, which is searched to any depth."
+            else:
+                advice = "Check the path and its drive, and put quotes around text with spaces."
+            raise GerundError(f"{path} does not exist. {advice}")
 
 
 def content_digest(file: Any) -> bytes:

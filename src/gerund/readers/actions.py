@@ -2,11 +2,12 @@
 
 import csv
 import os
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
 from gerund.errors import GerundError
-from gerund.readers.table import find_header, rows_under
+from gerund.readers.table import Header, find_header, rows_under
 from gerund.readers.text import read_text
 from gerund.readers.trees import read_tree
 from gerund.results import Action
@@ -14,6 +15,12 @@ from gerund.results import Action
 MOST_ACTIONS = 20_000
 MOST_CHARACTERS = 2_000
 MOST_BYTES = 64 * 2**20
+
+ALIASES = ["label", "class", "activity", "behaviour", "behavior"]
+"""Other names of the column "action"."""
+_HEADINGS = {"action": [*ALIASES, "labels", "classes", "activities"]}
+_FILE_NAME = re.compile(r"[^,\n]*\.(txt|csv|tsv|json)", re.I)
+_BULLET = re.compile(r"[-*•]\s+")
 
 ActionList = str | os.PathLike[str] | Iterable[str | Action]
 
@@ -23,11 +30,7 @@ def to_actions(actions: ActionList) -> tuple[Action, ...]:
     if isinstance(actions, os.PathLike):
         return _checked(_read_file(Path(actions)), str(actions))
     if isinstance(actions, str):
-        lines = csv.reader(actions[:MOST_BYTES].splitlines(), skipinitialspace=True)
-        try:
-            actions = [name.strip() for line in lines for name in line if name.strip()]
-        except csv.Error as error:
-            raise GerundError(f"The action list cannot be read: {error}.") from error
+        actions = _split(actions[:MOST_BYTES])
     where = "The action list"
     listed = (item if isinstance(item, Action) else Action(str(item)) for item in actions)
     return _checked(((where, action) for action in listed), where)
@@ -37,20 +40,53 @@ def is_tree_file(path: Path) -> bool:
     return path.suffix.lower() == ".json"
 
 
+def _split(text: str) -> list[str]:
+    if _FILE_NAME.fullmatch(text.strip()):
+        raise GerundError(
+            f'"{text}" looks like a file, not an action. '
+            "Give it as --actions-file, or in Python as a Path."
+        )
+    separator = next((mark for mark in ",，、;" if mark in text), ",")
+    lines = csv.reader(text.splitlines(), delimiter=separator, skipinitialspace=True)
+    try:
+        return [name.strip() for line in lines for name in line if name.strip()]
+    except csv.Error as error:
+        raise GerundError(f"The action list cannot be read: {error}.") from error
+
+
 def _read_file(path: Path) -> list[tuple[str, Action]]:
     if is_tree_file(path):
         return [(str(path), action) for action in read_tree(path).actions]
     text = read_text(path, MOST_BYTES)
-    if header := find_header(text, ["action"], ["description"], {"action": ["actions"]}):
-        rows = rows_under(header, text, path)
-        return [
-            (row.where, Action(row["action"], " ".join(row["description"].split()))) for row in rows
-        ]
     lines = [
-        (f"{path}, line {number}", line.strip().strip(",;").strip())
+        (number, line.strip().strip(",;").strip())
         for number, line in enumerate(text.split("\n"), 1)
         if line.strip(" \t\xa0,;") and not line.lstrip().startswith("#")
     ]
+    if header := find_header(text, ["action"], ["description"], {"action": ["actions"]}):
+        return _table(header, text, path)
+    # Down a plain list, "class" is an action and no heading. Over numbers, it heads codes.
+    header = find_header(text, ["action"], ["description"], _HEADINGS)
+    if header and (header.width > 1 or all(number >= header.line for number, _ in lines)):
+        listed = _table(header, text, path)
+        if not all(action.name.isdigit() for _, action in listed):
+            return listed
+    return _plain_list([(f"{path}, line {number}", line) for number, line in lines], path)
+
+
+def _table(header: Header, text: str, path: Path) -> list[tuple[str, Action]]:
+    rows = rows_under(header, text, path)
+    return [
+        (row.where, Action(row["action"], " ".join(row["description"].split()))) for row in rows
+    ]
+
+
+def _plain_list(lines: list[tuple[str, str]], path: Path) -> list[tuple[str, Action]]:
+    """An action a line, perhaps with a bullet, and perhaps under a title that ends in a colon."""
+    if len(lines) > 1 and [line.endswith(":") for _, line in lines[:2]] == [True, False]:
+        lines = lines[1:]
+    if all(_BULLET.match(line) for _, line in lines):
+        lines = [(where, _BULLET.sub("", line, count=1)) for where, line in lines]
     tabular = path.suffix.lower() in (".csv", ".tsv") or len(lines) == 1
     for where, line in lines:
         if "\t" in line or (tabular and ("," in line or ";" in line)):

@@ -7,15 +7,19 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gerund.errors import GerundError
+from gerund.readers.actions import ALIASES
 from gerund.readers.filenames import walk
 from gerund.readers.table import Row, read_table
 from gerund.results import Action
 
 _ALIASES = {
-    "path": ["file", "filename", "filepath", "image", "photo", "video"],
-    "action": ["label", "class"],
-    "start": ["start time", "start seconds", "begin"],
-    "end": ["end time", "end seconds", "stop"],
+    "path": [
+        *("file", "filename", "filepath", "image", "photo"),
+        *("video", "clip", "media file", "media file name"),
+    ],
+    "action": ALIASES,
+    "start": ["start time", "start seconds", "start s", "begin", "onset"],
+    "end": ["end time", "end seconds", "end s", "stop", "stop time", "stop s", "offset"],
 }
 _TIME = re.compile(r"(?:(?:(\d+):)?(\d+):)?(\d*[.,]?\d+(?:e[-+]?\d\d?)?|\d+\.)\s*s?", re.I)
 # A space groups digits, and so does one kind of mark before the other: "1,203.25", "1.203,25".

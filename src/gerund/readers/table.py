@@ -50,6 +50,11 @@ def read_table(
     text = read_text(path)
     header = find_header(text, required, optional, aliases)
     if header is None:
+        missing = [name for name in required if not find_header(text, [name], (), aliases)]
+        if 0 < len(missing) < len(required):
+            raise GerundError(
+                f'{path} has no column "{missing[0]}". Give that name to the column that holds it.'
+            )
         raise GerundError(
             f"{path} has no header row with the columns {', '.join(required)}. "
             f"Add one, such as: {','.join([*required, *optional])}"
