@@ -1,20 +1,23 @@
 """Filling the library from many machines."""
 
+import logging
 import os
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
+from gerund.api.filters import Place
 from gerund.api.workspace import Workspace
 from gerund.errors import GerundError, require_extra
 from gerund.library.scope import is_remote
 from gerund.library.store import Stamp
+from gerund.library.videos import stored_state
 from gerund.results import Result
 
 if TYPE_CHECKING:
     from gerund.library.shards import Row
     from gerund.library.storage import Listed
 
-Place = str | os.PathLike[str]
+log = logging.getLogger("gerund")
 
 LOST = "its batch failed on every try; see Ray's logs, or index its folder without --cluster"
 
@@ -92,16 +95,17 @@ class _Run:
                 readable.append(rows)
                 self._count(first["kind"])
                 self._summary.encoded += not earlier
+                if first["warning"]:
+                    log.warning("%s: %s", path, first["warning"])
         merge(self._workspace.library, self._encoder_id, readable)
         self._workspace.progress("Reading files", self.total - len(self.waiting), self.total)
 
     def _known_kind(self, path: str, stamp: Stamp) -> str | None:
         library = self._workspace.library
-        if not (known := library.recall(self._encoder_id, path, stamp)):
+        if not (known := library.recall(self._encoder_id, {path: stamp}).get(path)):
             return None
         digest, kind, vector = known
-        finished = "SELECT 1 FROM videos WHERE encoder = ? AND digest = ? AND finished"
-        return kind if vector or library.query(finished, (self._encoder_id, digest)) else None
+        return kind if vector or stored_state(library, (self._encoder_id, digest))[1] else None
 
     def _count(self, kind: str) -> None:
         self._summary.videos += kind == "video"

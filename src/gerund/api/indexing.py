@@ -55,8 +55,10 @@ def _index_here(
     total = workspace.count(paths)
     if vectors is not None:
         _take_in(workspace, paths, Path(vectors))
-    for _ in workspace.batches(paths, total):
-        pass
+    for entries in workspace.batches(paths, total):
+        for entry in entries:
+            if entry.warning and not entry.error:
+                log.warning("%s: %s", entry.path, entry.warning)
 
 
 def _take_in(workspace: Workspace, paths: list[str], file: Path) -> None:

@@ -6,8 +6,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-import numpy as np
-
 from gerund.api.listing import Results, Stream
 from gerund.api.recognising import Recognition, RecognizerChoice
 from gerund.api.workspace import Source, Sources, as_image, as_list
@@ -15,6 +13,7 @@ from gerund.encoders.loading import EncoderChoice
 from gerund.errors import UnreadableFile
 from gerund.library.corrections import Corrector
 from gerund.library.indexing import Entry
+from gerund.library.search_index import as_vectors
 from gerund.progress import Progress, silent
 from gerund.readers.actions import ActionList
 from gerund.recognizers.decisions import STRICTNESS, decide
@@ -86,7 +85,7 @@ class Tagger:
             yield replace(result, path=entry.path or None)
 
     def _photos(self, photos: list[Entry]) -> list[Result]:
-        vectors = np.stack([entry.vector for entry in photos])
+        vectors = as_vectors([entry.packed for entry in photos if entry.packed])
         if self.regions:
             results = [self._regions(entry) for entry in photos]
         else:

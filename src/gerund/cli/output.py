@@ -19,6 +19,12 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
+def clock(seconds: float) -> str:
+    """A time in a video, such as 1:15.5."""
+    minutes, tenths = divmod(round(seconds * 10), 600)
+    return f"{minutes}:{tenths / 10:04.1f}"
+
+
 def print_records(
     records: Iterable[Any],
     form: Format,
@@ -28,7 +34,7 @@ def print_records(
 ) -> None:
     """JSON lines hold whole records. CSV and tables hold the `columns` of their flattened rows.
 
-    A table streams if it is given its columns' `widths`, and otherwise waits to measure them.
+    A table streams if it is given its columns' least `widths`, and otherwise waits to measure them.
     """
     if form is Format.jsonl:
         for record in records:
@@ -49,6 +55,7 @@ def print_records(
         sizes = [max(len(column), widths.get(column, 0)) for column in columns]
     heading = [list(columns), ["-" * size for size in sizes]]
     for line in cells:
+        sizes = [max(size, len(text)) for size, text in zip(sizes, line, strict=True)]
         for texts in (*heading, line):
             _write("  ".join(map(str.ljust, texts, sizes)).rstrip())
         heading = []

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import chain, groupby
-from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
@@ -19,7 +18,7 @@ from gerund.media.files import content_digest
 from gerund.progress import Progress, silent
 from gerund.readers.filenames import Found
 from gerund.results import Matrix
-from gerund.threads import map_in_order
+from gerund.threads import batches, map_in_order
 
 KNOWN_BATCH = 256
 
@@ -32,6 +31,8 @@ class Entry:
     kind: str = "photo"
     digest: bytes = b""
     error: str | None = None
+    warning: str | None = None
+    """What could not be read of a video."""
     encoded: bool = False
     """Whether this run put it through the encoder."""
     packed: bytes | None = field(default=None, repr=False)
@@ -89,24 +90,32 @@ class Indexer:
 
     def batches(self, files: Iterable[Found]) -> Iterator[list[Entry]]:
         """An entry for each file, in order, in groups as they are ready. All are stored by then."""
-        workers = self.encoder.workers
-        hashed = map_in_order(_identify, self._groups(files), workers)
-        for group in map_in_order(self._encode, map(self._claim, hashed), workers):
-            self._store(group)
-            for is_video, run in groupby(group, lambda entry: entry.kind == "video"):
-                if is_video:
-                    yield from ([self._read_video(entry)] for entry in run)
-                else:
-                    yield list(run)
+        for is_video, run in groupby(self._stored(files), lambda group: group[0].kind == "video"):
+            if is_video:
+                from gerund.library.videos import index_videos
+
+                videos = chain.from_iterable(run)
+                read = index_videos(self.library, self.encoder, videos, self.progress)
+                yield from ([entry] for entry in read)
+            else:
+                yield from run
 
     def entries(self, files: Iterable[Found]) -> Iterator[Entry]:
         return chain.from_iterable(self.batches(files))
 
+    def _stored(self, files: Iterable[Found]) -> Iterator[list[Entry]]:
+        """Groups of photos that are encoded, and groups of videos that are only hashed."""
+        workers = self.encoder.workers
+        hashed = map_in_order(_identify, self._groups(files), workers)
+        for group in map_in_order(self._encode, map(self._claim, hashed), workers):
+            self._store(group)
+            yield from (list(run) for _, run in groupby(group, lambda entry: entry.kind))
+
     def _groups(self, files: Iterable[Found]) -> Iterator[list[Entry]]:
         """Groups with at most an encoder's batch of unknown files."""
         group, pending = [], 0
-        for found in files:
-            group.append(entry := self._recall(found))
+        for entry in chain.from_iterable(map(self._recall, batches(files, KNOWN_BATCH))):
+            group.append(entry)
             pending += entry.pending
             if pending == self.encoder.batch_size or len(group) == KNOWN_BATCH:
                 yield group
@@ -114,20 +123,16 @@ class Indexer:
         if group:
             yield group
 
-    def _recall(self, found: Found) -> Entry:
-        entry = Entry(found.path, found.kind or "photo", error=found.error)
-        if not entry.error:
-            with _blaming(entry):
-                status = os.stat(found.path)
-                if not stat.S_ISREG(status.st_mode):  # Opening a pipe would wait for ever.
-                    raise UnreadableFile("not an ordinary file")
-                if not status.st_size:
-                    raise UnreadableFile("the file is empty")
-                entry.stamp = Stamp.of(status)
-                absolute = os.path.abspath(found.path)
-                if known := self.library.recall(self._encoder_id, absolute, entry.stamp):
-                    entry.digest, entry.kind, entry.packed = known
-        return entry
+    def _recall(self, files: list[Found]) -> list[Entry]:
+        """Entries for the files, with what the library knows of those that have not changed."""
+        entries = [_stamped(found) for found in files]
+        paths = [os.path.abspath(entry.path) for entry in entries]
+        stamps = {path: x.stamp for path, x in zip(paths, entries, strict=True) if x.stamp}
+        known = self.library.recall(self._encoder_id, stamps)
+        for path, entry in zip(paths, entries, strict=True):
+            if entry.stamp and path in known:
+                entry.digest, entry.kind, entry.packed = known[path]
+        return entries
 
     def _claim(self, group: list[Entry]) -> tuple[list[Entry], list[Entry]]:
         """The group, and those of its photos that are neither stored nor already on their way."""
@@ -146,7 +151,7 @@ class Indexer:
         for entry in new:
             from gerund.media.photos import open_photo
 
-            with _blaming(entry):
+            with blaming(entry):
                 image = open_photo(entry.path, self.encoder.size)
                 require_unchanged(entry.path, entry.stamp)
                 decoded.append((entry, self.encoder.prepare(image)))
@@ -169,22 +174,24 @@ class Indexer:
             self.library.keep(self._encoder_id, records, fresh.items())
         self._under_way.difference_update(entry.digest for entry in group)
 
-    def _read_video(self, entry: Entry) -> Entry:
-        from gerund.library.videos import index_video
 
-        if not entry.error:
-            with _blaming(entry):
-                require_unchanged(entry.path, entry.stamp)
-                entry.encoded = index_video(
-                    self.library, self.encoder, Path(entry.path), entry.digest, self.progress
-                )
-        return entry
+def _stamped(found: Found) -> Entry:
+    entry = Entry(found.path, found.kind or "photo", error=found.error)
+    if not entry.error:
+        with blaming(entry):
+            status = os.stat(found.path)
+            if not stat.S_ISREG(status.st_mode):  # Opening a pipe would wait for ever.
+                raise UnreadableFile("not an ordinary file")
+            if not status.st_size:
+                raise UnreadableFile("the file is empty")
+            entry.stamp = Stamp.of(status)
+    return entry
 
 
 def _identify(group: list[Entry]) -> list[Entry]:
     for entry in group:
         if entry.pending:
-            with _blaming(entry), open(entry.path, "rb") as file:
+            with blaming(entry), open(entry.path, "rb") as file:
                 entry.record = record = describe_file(entry.path, entry.kind, file)
                 entry.digest, entry.kind, entry.stamp = record.digest, record.kind, record.stamp
                 require_unchanged(entry.path, entry.stamp)
@@ -192,7 +199,7 @@ def _identify(group: list[Entry]) -> list[Entry]:
 
 
 @contextmanager
-def _blaming(entry: Entry) -> Iterator[None]:
+def blaming(entry: Entry) -> Iterator[None]:
     """A fault of this one file becomes its entry's error."""
     try:
         yield

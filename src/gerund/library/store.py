@@ -1,7 +1,7 @@
 """The library: vectors by content and encoder, and where that content was last seen."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -78,16 +78,21 @@ class Library(Database):
         return int(found[0][0])
 
     def recall(
-        self, encoder_id: int, path: str, stamp: Stamp
-    ) -> tuple[bytes, str, bytes | None] | None:
-        """An unchanged file's digest and kind, and its packed vector if it is an encoded photo."""
-        found = self.query(
-            "SELECT f.digest, f.kind, v.vector FROM files f LEFT JOIN vectors v"
+        self, encoder_id: int, stamps: Mapping[str, Stamp]
+    ) -> dict[str, tuple[bytes, str, bytes | None]]:
+        """Each unchanged file's digest and kind, and its packed vector if it is an encoded photo.
+
+        `stamps` holds a few hundred absolute paths at most, as SQLite limits a query's values.
+        """
+        paths = {os.fsencode(path): path for path in stamps}
+        rows = self.query(
+            "SELECT f.path, f.size, f.modified, f.changed, f.digest, f.kind, v.vector"
+            " FROM files f LEFT JOIN vectors v"
             " ON f.kind = 'photo' AND v.encoder = ? AND v.digest = f.digest AND v.start = 0"
-            " WHERE f.path = ? AND f.size = ? AND f.modified = ? AND f.changed = ?",
-            (encoder_id, os.fsencode(path), stamp.size, stamp.modified, stamp.changed),
+            f" WHERE f.path IN ({','.join('?' * len(paths))})",
+            (encoder_id, *paths),
         )
-        return found[0] if found else None
+        return {paths[row[0]]: row[4:] for row in rows if Stamp(*row[1:4]) == stamps[paths[row[0]]]}
 
     def photo_vector(self, encoder_id: int, digest: bytes) -> bytes | None:
         found = self.query(

@@ -35,25 +35,33 @@ def decide(
         raise GerundError(f"Cannot show the top {top} actions. Ask for 1 or more.")
     shown = shown_scores(scores, multi)
     order = np.argsort(-shown, axis=1, kind="stable")
-    fits = np.ones(len(shown)) if scores.fits is None else scores.fits
-    lineages = _lineages(tree, actions) if tree else {}
+    names = [action.name for action in actions]
+    best = order[:, :top]
+    rankings = [
+        tuple(Scored(names[column], score) for column, score in zip(*row, strict=True))
+        for row in zip(best.tolist(), np.take_along_axis(shown, best, 1).tolist(), strict=True)
+    ]
+    if multi:
+        counts = (shown >= strictness).sum(axis=1)
+        found = [tuple(names[i] for i in ranks[:n]) for ranks, n in zip(order, counts, strict=True)]
+        return [
+            Result(action=next(iter(present), None), actions=ranked, present=present)
+            for ranked, present in zip(rankings, found, strict=True)
+        ]
 
-    results = []
-    for row, ranks, fit in zip(shown, order, fits, strict=True):
-        ranked = tuple(Scored(actions[i].name, float(row[i])) for i in ranks[:top])
-        if multi:
-            present = tuple(actions[i].name for i in ranks[: np.sum(row >= strictness)])
-            results.append(
-                Result(action=next(iter(present), None), actions=ranked, present=present)
-            )
-            continue
-        answer = _broadened(ranked[0], row, lineages.get(int(ranks[0]), []))
-        if not answerable(fit, answer.score, strictness):
-            results.append(Result(actions=ranked))
-        else:
-            own_score = None if answer is ranked[0] else answer.score
-            results.append(Result(action=answer.name, actions=ranked, score=own_score))
-    return results
+    answers = [ranked[0] for ranked in rankings]
+    if tree:
+        lineages = _lineages(tree, actions)
+        for row, column in enumerate(order[:, 0].tolist()):
+            answers[row] = _broadened(answers[row], shown[row], lineages.get(column, []))
+    fits = 1.0 if scores.fits is None else scores.fits
+    given = answerable(fits, np.array([answer.score for answer in answers]), strictness)
+    return [
+        Result(action=x.name, actions=ranked, score=None if x is ranked[0] else x.score)
+        if sure
+        else Result(actions=ranked)
+        for x, ranked, sure in zip(answers, rankings, given, strict=True)
+    ]
 
 
 def check_strictness(strictness: float) -> None:

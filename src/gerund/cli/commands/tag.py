@@ -19,7 +19,7 @@ from gerund.cli.options import (
     TopOption,
     action_list,
 )
-from gerund.cli.output import print_records, printable
+from gerund.cli.output import clock, print_records, printable
 from gerund.cli.session import finish, say, session
 
 if TYPE_CHECKING:
@@ -81,7 +81,7 @@ def tag(
         width = max(len(NONE), *(min(len(action.name), _WIDEST) for action in stream.actions))
         if form is Format.table:
             columns = ["action", "score", "path", *["next best"] * (top > 1), *extras]
-            widths = {"action": width, "path": max(map(len, paths)) + 18, "next best": 60}
+            widths = {"action": width, "path": max(map(len, paths)) + 18, "next best": 40}
             print_records(stream, form, columns, _table_rows, widths)
         elif form is Format.csv:
             ranks = [f"{cell}_{rank}" for rank in range(1, top + 1) for cell in ("name", "score")]
@@ -111,11 +111,11 @@ def _table_rows(result: "Result") -> Iterator[dict[str, Any]]:
         "action": answer,
         "score": "yours" if result.corrected else result.answer_score,
         "path": result.path,
-        "next best": ", ".join(f"{x.name} {x.score:.2f}" for x in others),
+        "next best": ", ".join(f"{x.name} {x.score:.2f}" for x in others if x.score >= 0.005),
         **_extras(result),
     }
     for part in result.segments or ():
-        span = f"  {_clock(part.start)} to {_clock(part.end)}"
+        span = f"  {clock(part.start)} to {clock(part.end)}"
         yield {"action": f"  {part.action or NONE}", "score": part.score, "path": span}
 
 
@@ -127,8 +127,3 @@ def _extras(result: "Result") -> dict[str, str]:
     for group, read in (result.attributes or {}).items():
         cells[group] = read["value"] if isinstance(read["value"], str) else "+".join(read["value"])
     return cells
-
-
-def _clock(seconds: float) -> str:
-    minutes, tenths = divmod(round(seconds * 10), 600)
-    return f"{minutes}:{tenths / 10:04.1f}"
