@@ -13,7 +13,7 @@ from gerund.encoders.loading import EncoderChoice
 from gerund.errors import UnreadableFile
 from gerund.library.corrections import Corrector
 from gerund.library.indexing import Entry
-from gerund.library.search_index import as_vectors
+from gerund.library.store import as_vectors
 from gerund.progress import Progress, silent
 from gerund.readers.actions import ActionList
 from gerund.recognizers.decisions import STRICTNESS, decide

@@ -12,8 +12,8 @@ import numpy as np
 
 from gerund.library.scenes import Frame, Scenes
 from gerund.library.scope import File, Scope, file_columns, is_remote, read_files
-from gerund.library.search_index import Ids, SearchIndex, TraitFilter, as_vectors
-from gerund.library.store import Library
+from gerund.library.search_index import Ids, SearchIndex, TraitFilter
+from gerund.library.store import Library, as_vectors
 from gerund.progress import Progress, silent
 from gerund.results import Matrix
 from gerund.threads import batches
@@ -112,14 +112,18 @@ def _hits(
             if span is None:
                 continue
             (start, end), score = span, float(frame.vector @ query)
-            absent = []
+            absent, entries = [], set()
             for file in copies[frame.digest]:
                 path = os.fsdecode(file.path)
                 try:
                     warning = None if is_remote(path) or _is_unchanged(file, path) else EDITED
+                    entry = _directory_entry(path)
                 except OSError:
                     absent.append(path)
                     continue
+                if entry in entries:
+                    continue
+                entries.add(entry)
                 yield Hit(
                     file.id, file.digest, path, file.kind, score, frame.vector, start, end, warning
                 )
@@ -133,6 +137,13 @@ def _hits(
 def _is_unchanged(file: File, path: str) -> bool:
     status = Path(path).stat()
     return (status.st_size, status.st_mtime_ns) == (file.size, file.modified)
+
+
+def _directory_entry(path: str) -> str | tuple[int, int]:
+    """The same for two spellings of a path: through a linked folder, or in another case."""
+    status = None if is_remote(path) else os.lstat(path)
+    alone = status and status.st_ino and status.st_nlink == 1
+    return (status.st_dev, status.st_ino) if status and alone else path
 
 
 def _missing_folder(path: str) -> str | None:

@@ -4,8 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from gerund.library.search_index import as_vectors
-from gerund.library.store import Library
+from gerund.library.store import Library, as_vectors
 from gerund.results import Matrix
 
 SAME_SHOT = 0.86

@@ -10,14 +10,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gerund.errors import GerundError
 from gerund.library.blocks import Block, Blocks
 from gerund.library.bloom import BloomFilter
 from gerund.library.scanning import estimate, quantise
 from gerund.library.scope import Mask, Scope, digest_keys, file_block
-from gerund.library.store import Library
+from gerund.library.store import Library, as_vectors
 from gerund.progress import Progress, silent
-from gerund.results import Embeddings, Matrix, unit
+from gerund.results import Embeddings, Matrix
 from gerund.threads import map_in_order
 
 Ids = NDArray[np.int64]
@@ -41,14 +40,6 @@ class TraitFilter:
 
     def passes(self, bits: NDArray[np.uint64]) -> Mask:
         return np.logical_and.reduce([bits & np.uint64(mask) != 0 for mask in self.masks])
-
-
-def as_vectors(blobs: Sequence[bytes]) -> Embeddings:
-    if not blobs:
-        return np.empty((0, 1), np.float32)
-    if len(set(map(len, blobs))) > 1 or len(blobs[0]) % 2:
-        raise GerundError("The library holds a damaged vector. Run: gerund library rebuild")
-    return unit(np.frombuffer(b"".join(blobs), "<f2").reshape(len(blobs), -1))
 
 
 class SearchIndex:

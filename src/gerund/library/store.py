@@ -1,7 +1,7 @@
 """The library: vectors by content and encoder, and where that content was last seen."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -9,11 +9,11 @@ from typing import Self
 import numpy as np
 
 from gerund.encoders.base import Encoder
-from gerund.errors import UnreadableFile
+from gerund.errors import GerundError, UnreadableFile
 from gerund.folders import home_folder
 from gerund.library.database import Database
 from gerund.library.schema import TABLES, VERSION
-from gerund.results import Matrix, unit
+from gerund.results import Embeddings, Matrix, unit
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +58,15 @@ def pack(vector: Matrix) -> bytes:
 
 def unpack(stored: bytes) -> Matrix:
     return unit(np.frombuffer(stored, "<f2"))
+
+
+def as_vectors(blobs: Sequence[bytes]) -> Embeddings:
+    """Many stored vectors at once, a row each."""
+    if not blobs:
+        return np.empty((0, 1), np.float32)
+    if len(set(map(len, blobs))) > 1 or len(blobs[0]) % 2:
+        raise GerundError("The library holds a damaged vector. Run: gerund library rebuild")
+    return unit(np.frombuffer(b"".join(blobs), "<f2").reshape(len(blobs), -1))
 
 
 class Library(Database):

@@ -12,8 +12,7 @@ from gerund.encoders.base import Encoder
 from gerund.errors import UnreadableFile
 from gerund.library.frames import Frames
 from gerund.library.indexing import Entry, blaming
-from gerund.library.search_index import as_vectors
-from gerund.library.store import Library, pack, require_unchanged
+from gerund.library.store import Library, as_vectors, pack, require_unchanged
 from gerund.progress import Progress, silent
 from gerund.threads import batches, map_in_order
 
