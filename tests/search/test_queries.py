@@ -90,6 +90,8 @@ def test_attributes_as_people_write_them(written, values):
         ("red", {"since": "2024", "until": "2023"}, "Swap"),
         ("red", {"attributes": "unclear"}, "motion=unclear"),
         ("red", {"within": "no such folder"}, "does not exist"),
+        (str(EXAMPLES), {}, "is a folder. The query comes first"),
+        ("~nobody-here.jpg", {}, "does not exist"),
         ("red", {"top": 0}, "at least 1"),
     ],
 )
@@ -97,6 +99,27 @@ def test_a_wrong_call_stops_before_any_indexing(query, options, message, fake_en
     with pytest.raises(GerundError, match=message):
         gerund.search(query, EXAMPLES, encoder=fake_encoder, **options)
     assert fake_encoder.photos_seen == 0
+
+
+def test_mixed_up_arguments_get_the_way_out(tmp_path, fake_encoder, caplog):
+    with pytest.raises(GerundError, match=r"a does not exist\. The query comes first, in quotes"):
+        gerund.search("riding", ["a", "horse"], encoder=fake_encoder)
+    (tmp_path / "a.mp4").touch()
+    with pytest.raises(GerundError, match="is a video, and an example must be a photo"):
+        gerund.search(tmp_path / "a.mp4", encoder=fake_encoder)
+    gerund.index(EXAMPLES / "cat.jpg", encoder=fake_encoder)
+    assert not gerund.search("red", within=tmp_path, encoder=fake_encoder)
+    assert f"{tmp_path} is not in the library" in caplog.text
+
+
+def test_two_spellings_of_a_path_are_one_hit_and_a_copy_is_another(tmp_path, fake_encoder):
+    (folder := tmp_path / "photos").mkdir()
+    for name in ("a.png", "copy.png"):
+        Image.new("RGB", (40, 40), "red").save(folder / name)
+    (tmp_path / "shortcut").symlink_to(folder)
+    gerund.index(folder, encoder=fake_encoder)
+    results = gerund.search("red", tmp_path / "shortcut", encoder=fake_encoder)
+    assert sorted(Path(result.path).name for result in results) == ["a.png", "copy.png"]
 
 
 def test_a_moved_photo_is_found_once_at_its_new_place(tmp_path, fake_encoder, caplog):
@@ -124,7 +147,9 @@ def test_the_command_indexes_finds_scenes_and_forgets(gerund_cli, tmp_path):
     assert hits[0]["path"] == str(tmp_path / "joined.mp4")
     assert (hits[0]["start"], hits[0]["end"]) == pytest.approx((3, 6), abs=0.6)
     assert sorted(len(hit) for hit in hits) == [2, 4, 4, 4]
-    assert "Nothing matches" in gerund_cli("search", "a plate of sushi", "--kind", "photo").stderr
+    table = gerund_cli("search", "a plate of sushi", "--kind", "video")
+    assert "Nothing matches" in table.stderr
+    assert "0:03.0  0:06.0" in table.stdout and "astronaut" not in table.stdout
 
     (held,) = gerund_cli("library", "show", "--format", "jsonl").records
     assert (held["folder"], held["photos"], held["videos"]) == (str(tmp_path), 1, 1)

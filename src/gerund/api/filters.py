@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterable, Sequence
 from datetime import date, datetime, timedelta
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -44,7 +43,7 @@ def spellings(places: Iterable[Place]) -> tuple[str, ...]:
     """The absolute paths under which the library may know places: as written, and without links."""
     names = []
     for name in (os.fspath(place) for place in places):
-        path = Path(name).expanduser()
+        path = os.path.expanduser(name)
         names += [name] if is_remote(name) else [os.path.abspath(path), os.path.realpath(path)]
     return tuple(dict.fromkeys(names))
 
@@ -61,12 +60,19 @@ def _period(when: str | date) -> tuple[float, float]:
         else:
             start = datetime.fromisoformat(text)
             end = start + (timedelta(seconds=1) if ":" in text else timedelta(days=1))
-        return start.timestamp(), end.timestamp()
+        return _unix_time(start), _unix_time(end)
     except (ValueError, OverflowError, OSError):
         raise GerundError(
             f"'{text}' is not a date that Gerund reads. "
             "Write the year first: 2024, 2024-06, 2024-06-30 or 2024-06-30T18:00."
         ) from None
+
+
+def _unix_time(moment: datetime) -> float:
+    try:
+        return moment.timestamp()
+    except OSError:  # Windows knows no local time before 1970.
+        return moment.replace(tzinfo=datetime(1971, 1, 1).astimezone().tzinfo).timestamp()
 
 
 def attribute_masks(attributes: Sequence[str]) -> tuple[int, ...]:

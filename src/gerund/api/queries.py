@@ -64,12 +64,19 @@ def terms_with_paths(query: Term, but_not: Sequence[Term]) -> list[Term]:
     """`split_terms`, where text that ends as a photo's name does is that photo's path."""
 
     def photo_or_words(term: Term) -> Term:
-        return Path(term).expanduser() if isinstance(term, str) and kind_by_name(term) else term
+        is_file = isinstance(term, str) and kind_by_name(term)
+        return Path(os.path.expanduser(str(term))) if is_file else term
 
     one_file = isinstance(query, str) and os.path.isfile(query)  # its name may hold "but not"
     terms = split_terms(photo_or_words(query) if one_file else query, but_not)
     terms = [photo_or_words(term) for term in terms]
-    require_paths(os.fspath(term) for term in terms if isinstance(term, os.PathLike))
+    for path in (os.fspath(term) for term in terms if isinstance(term, os.PathLike)):
+        require_paths([path])
+        if kind_by_name(path) == "video":
+            raise GerundError(
+                f"{path} is a video, and an example must be a photo. Save one of its frames and "
+                f'give that, or search in it with words: gerund search "riding a horse" {path}'
+            )
     return terms
 
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gerund.api.filters import Place, When, attribute_masks, to_scope, verb_traits
+from gerund.api.filters import Place, When, attribute_masks, spellings, to_scope, verb_traits
 from gerund.api.listing import Results
 from gerund.api.queries import Term, split_terms, terms_with_paths, to_query
 from gerund.api.workspace import Workspace
@@ -20,6 +20,7 @@ from gerund.errors import GerundError
 from gerund.library.ranking import EDITED, Hit, rank
 from gerund.library.scope import Scope, is_remote
 from gerund.library.search_index import SearchIndex, TraitFilter, Traits
+from gerund.library.upkeep import holds
 from gerund.media.files import require_paths
 from gerund.progress import Progress, silent
 from gerund.results import Result
@@ -136,18 +137,19 @@ def search(
         masks = attribute_masks(_several(attributes))
         terms = terms_with_paths(query, _several(but_not))
         _require_top(top)
-        for folder in _several(within):
-            if not is_remote(os.fspath(folder)):
-                require_paths([os.path.expanduser(folder)])
-        if local := [place for place in places if not is_remote(os.fspath(place))]:
-            for _ in workspace.batches(local):
-                pass
+        require_paths(_local(within))
+        _require_query_first(query, local := _local(places))
+        for _ in workspace.batches(local) if local else ():
+            pass
         searcher = Searcher(workspace)
         if not places and searcher.index.dimensions() is None:
             raise GerundError(
                 f"The library holds nothing from {workspace.encoder.name}{' with --fast' * fast}. "
                 "Give a PATH to search, or run: gerund index PATH"
             )
+        for folder in _several(within):
+            if not places and not holds(workspace.library, spellings([folder])):
+                log.warning("%s is not in the library. Give it as a PATH, to index it.", folder)
         hits = searcher.find(terms, top, scope, masks, min_score)
     if not hits:
         log.warning("Nothing matches. Loosen the filters, or index more folders.")
@@ -160,6 +162,21 @@ def search(
 
 def _result(hit: Hit) -> Result:
     return Result(hit.path, score=hit.score, start=hit.start, end=hit.end, warning=hit.warning)
+
+
+def _local(places: Place | Iterable[Place]) -> list[str]:
+    names = map(os.fspath, _several(places))
+    return [os.path.expanduser(name) for name in names if not is_remote(name)]
+
+
+def _require_query_first(query: Term, paths: list[str]) -> None:
+    """Words and paths get mixed up when quotes are forgotten, or the folder is put first."""
+    usage = 'The query comes first, in quotes: gerund search "riding a horse" PATH'
+    if isinstance(query, str) and os.path.dirname(query) and os.path.isdir(query):
+        raise GerundError(f"{query} is a folder. {usage}")
+    for path in paths:
+        if not (os.path.lexists(path) or os.path.dirname(path)):
+            raise GerundError(f"{path} does not exist. {usage}")
 
 
 def _require_top(top: int) -> None:

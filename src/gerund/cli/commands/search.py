@@ -6,7 +6,7 @@ import typer
 
 import gerund
 from gerund.cli.options import EncoderOption, FastOption, Format, FormatOption, TopOption
-from gerund.cli.output import print_records
+from gerund.cli.output import clock, print_records
 from gerund.cli.session import finish, session
 
 
@@ -81,5 +81,8 @@ def search(
         columns = ["path", "score", "start", "end", "warning"]
     elif all(result.start is None for result in results):
         columns = ["score", "path"]
-    print_records((result.to_dict() for result in results), form, columns)
+    records = [result.to_dict() for result in results]
+    for record in records if form is Format.table else ():
+        record |= {name: clock(record[name]) for name in ("start", "end") if name in record}
+    print_records(records, form, columns)
     finish(results.summary)
