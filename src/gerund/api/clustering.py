@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING
 from gerund.api.filters import Place
 from gerund.api.workspace import Workspace
 from gerund.errors import GerundError, require_extra
+from gerund.library.indexing import KNOWN_BATCH
 from gerund.library.scope import is_remote
 from gerund.library.store import Stamp
 from gerund.library.videos import stored_state
 from gerund.results import Result
+from gerund.threads import batches
 
 if TYPE_CHECKING:
     from gerund.library.shards import Row
@@ -66,17 +68,20 @@ class _Run:
         self._encoder_id = workspace.library.encoder_id(workspace.encoder)
         self.waiting: dict[str, Listed] = {}
         self.total = 0
-        for file in {file.path: file for file in files}.values():
-            if not (file.kind or file.error):
-                self._summary.other_files += 1
-                continue
-            self.total += 1
-            if file.error or not file.stamp:
-                self._summary.errors.append(Result(file.path, error=file.error))
-            elif kind := self._known_kind(file.path, file.stamp):
-                self._count(kind)
-            else:
-                self.waiting[file.path] = file
+        for some in batches({file.path: file for file in files}.values(), KNOWN_BATCH):
+            stamps = {file.path: file.stamp for file in some if file.stamp}
+            known = workspace.library.recall(self._encoder_id, stamps)
+            for file in some:
+                if not (file.kind or file.error):
+                    self._summary.other_files += 1
+                    continue
+                self.total += 1
+                if file.error or not file.stamp:
+                    self._summary.errors.append(Result(file.path, error=file.error))
+                elif file.path in known and self._is_whole(*known[file.path]):
+                    self._count(known[file.path][1])
+                else:
+                    self.waiting[file.path] = file
 
     def take(self, shard: bytes, earlier: bool = False) -> None:
         """Merge a shard. Of an earlier run's, only readable and unchanged files count."""
@@ -100,12 +105,10 @@ class _Run:
         merge(self._workspace.library, self._encoder_id, readable)
         self._workspace.progress("Reading files", self.total - len(self.waiting), self.total)
 
-    def _known_kind(self, path: str, stamp: Stamp) -> str | None:
-        library = self._workspace.library
-        if not (known := library.recall(self._encoder_id, {path: stamp}).get(path)):
-            return None
-        digest, kind, vector = known
-        return kind if vector or stored_state(library, (self._encoder_id, digest))[1] else None
+    def _is_whole(self, digest: bytes, kind: str, vector: bytes | None) -> bool:
+        if kind == "photo":
+            return vector is not None
+        return stored_state(self._workspace.library, (self._encoder_id, digest))[1]
 
     def _count(self, kind: str) -> None:
         self._summary.videos += kind == "video"

@@ -17,6 +17,8 @@ from gerund.threads import batches
 
 MOST_PHOTOS = 256
 """In a batch: enough to hide Ray's cost for each task, and few enough to do again."""
+MOST_CLIPS, CLIP_BYTES = 16, 10_000_000
+"""The same for small videos, one of which has too few frames to keep a machine busy."""
 TRIES = 4
 """A batch whose worker dies this often is given up: one of its files may be the cause."""
 
@@ -88,12 +90,20 @@ def encode_on_cluster(address: str, files: Sequence[Listed], worker: Worker) -> 
 
 
 def _batches(files: Sequence[Listed], nodes: int) -> list[list[Listed]]:
-    """Each video alone and the largest first, so that none starts last; then the photos."""
-    videos = [file for file in files if file.kind == "video"]
-    videos.sort(key=lambda file: -file.stamp.size if file.stamp else 0)
-    photos = [file for file in files if file.kind != "video"]
-    size = min(math.ceil(len(photos) / (4 * nodes)), MOST_PHOTOS)
-    return [*([video] for video in videos), *batches(photos, size)]
+    """Long videos alone and the largest first, so that none starts last; then clips and photos."""
+
+    def size(file: Listed) -> int:
+        return file.stamp.size if file.stamp else 0
+
+    def shared_out(some: list[Listed], most: int) -> Iterator[list[Listed]]:
+        return batches(some, min(math.ceil(len(some) / (4 * nodes)), most))
+
+    videos = sorted((file for file in files if file.kind == "video"), key=size, reverse=True)
+    return [
+        *([video] for video in videos if size(video) > CLIP_BYTES),
+        *shared_out([video for video in videos if size(video) <= CLIP_BYTES], MOST_CLIPS),
+        *shared_out([file for file in files if file.kind != "video"], MOST_PHOTOS),
+    ]
 
 
 @contextmanager

@@ -13,6 +13,7 @@ import pyarrow.parquet as pq
 
 from gerund.library.indexing import Entry
 from gerund.library.store import Library, Stamp, pack
+from gerund.library.videos import stored_state
 
 VERSION = 1
 
@@ -51,17 +52,19 @@ def rows_of(library: Library, entry: Entry, path: str, stamp: Stamp | None = Non
 
 def to_shard(rows: list[Row], identity: str) -> bytes:
     buffer = pa.BufferOutputStream()
-    pq.write_table(pa.Table.from_pylist(rows, _SCHEMA.with_metadata(_label(identity))), buffer)
+    table = pa.Table.from_pylist(rows, _SCHEMA.with_metadata(_label(identity)))
+    pq.write_table(table, buffer, write_page_checksum=True)
     return bytes(buffer.getvalue())
 
 
 def from_shard(shard: bytes, identity: str) -> dict[str, list[Row]]:
     """Each file's rows. Nothing, if the shard is damaged, or of another encoder or version."""
     try:
-        table = pq.read_table(pa.BufferReader(shard))
-    except (pa.ArrowException, OSError):
+        file = pq.ParquetFile(pa.BufferReader(shard), page_checksum_verification=True)
+        table = file.read(use_threads=False)  # PyArrow 17's threads can abort a process at exit
+    except (pa.ArrowException, OSError, ValueError):
         return {}
-    if table.schema.metadata != _label(identity):
+    if table.schema.metadata != _label(identity) or table.schema.names != _SCHEMA.names:
         return {}
     files: dict[str, list[Row]] = {}
     vectors = table["vector"].to_numpy()
@@ -75,21 +78,25 @@ def merge(library: Library, encoder_id: int, files: Iterable[list[Row]]) -> None
     with library.transaction() as database:
         for rows in files:
             file: Mapping[str, Any] = rows[0] | {"encoder": encoder_id}
-            database.executemany(
-                "INSERT OR IGNORE INTO vectors (encoder, digest, start, stop, vector) "
-                "VALUES (?, ?, ?, ?, ?)",
-                [
-                    (encoder_id, row["digest"], row["start"], row["stop"], pack(row["vector"]))
-                    for row in rows
-                    if row["vector"] is not None
-                ],
-            )
-            if file["kind"] == "video":
+            key = (encoder_id, file["digest"])
+            has_video = file["kind"] == "video" and stored_state(library, key)[1]
+            if file["kind"] == "video" and not has_video:
+                # Another machine may cut a video at other times, so two readings never mix.
+                database.execute("DELETE FROM vectors WHERE encoder = ? AND digest = ?", key)
                 database.execute(
                     "INSERT OR REPLACE INTO videos (encoder, digest, read_until, finished, warning)"
                     " VALUES (:encoder, :digest, :read_until, 1, :warning)",
                     file,
                 )
+            database.executemany(
+                "INSERT OR IGNORE INTO vectors (encoder, digest, start, stop, vector) "
+                "VALUES (?, ?, ?, ?, ?)",
+                [
+                    (*key, row["start"], row["stop"], pack(row["vector"]))
+                    for row in rows
+                    if row["vector"] is not None and not has_video
+                ],
+            )
             database.execute(
                 "INSERT OR REPLACE INTO files (path, size, modified, changed, digest, kind, taken) "
                 "VALUES (:path, :size, :modified, :changed, :digest, :kind, :taken)",

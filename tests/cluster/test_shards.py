@@ -1,0 +1,57 @@
+"""Shards and batches, without a cluster."""
+
+from importlib.util import find_spec
+from itertools import pairwise
+
+import numpy as np
+from conftest import need
+
+from gerund.library.shards import from_shard, merge, to_shard
+from gerund.library.store import Library, Stamp
+from gerund.library.videos import stored_frames
+from gerund.results import unit
+
+VECTOR = unit(np.random.default_rng(0).normal(size=768)).astype("<f2")
+
+
+def video_shard(path, edges, identity):
+    file = {"path": path, "size": 1, "modified": 1, "changed": 1, "digest": b"v", "taken": 0.0}
+    file |= {"kind": "video", "read_until": edges[-1], "vector": VECTOR}
+    spans = pairwise(edges)
+    return to_shard([file | {"start": start, "stop": stop} for start, stop in spans], identity)
+
+
+def test_two_readings_of_one_video_never_mix(fake_encoder):
+    with Library() as library:
+
+        def take(path, edges):
+            files = from_shard(video_shard(path, edges, "encoder"), "encoder")
+            merge(library, library.encoder_id(fake_encoder), files.values())
+            frames = stored_frames(library, fake_encoder, b"v")
+            return [*frames.starts, frames.stops[-1]]
+
+        take(b"/a.mp4", [0, 0.5, 1.5])
+        library.query("UPDATE videos SET finished = 0")  # as a killed local run leaves it
+        assert take(b"/a.mp4", [0, 1, 2, 3]) == [0, 1, 2, 3]
+        assert take(b"/copy.mp4", [0, 1.25, 3]) == [0, 1, 2, 3]
+        assert library.query("SELECT count(*) FROM files") == [(2,)]
+
+
+def test_a_shard_with_a_flipped_bit_is_passed_over():
+    shard = bytearray(video_shard(b"/a.mp4", [0, 1], "encoder"))
+    assert list(from_shard(bytes(shard), "encoder")) == ["/a.mp4"]
+    assert from_shard(bytes(shard), "another") == {}
+    shard[shard.index(VECTOR[:2].tobytes())] ^= 1
+    assert from_shard(bytes(shard), "encoder") == {}
+
+
+def test_long_videos_go_first_and_alone_and_clips_go_together():
+    need(find_spec("fsspec"), "needs the 'cluster' extra")
+    from gerund.library.cluster import _batches
+    from gerund.library.storage import Listed
+
+    sizes = [10**6] * 100 + [10**8, 10**9]
+    files = [Listed(f"{n}.mp4", "video", Stamp(size, 0, 0)) for n, size in enumerate(sizes)]
+    found = _batches([Listed("a.jpg", "photo", Stamp(1, 0, 0)), *files], nodes=1)
+    assert found[:2] == [[files[-1]], [files[-2]]]
+    assert [len(batch) for batch in found[2:]] == [16] * 6 + [4, 1]
