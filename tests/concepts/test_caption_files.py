@@ -9,11 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from gerund.api.captioned import PhotoFinder
 from gerund.errors import GerundError
 from gerund.readers.actions import to_actions
 from gerund.readers.captions import read_captions
 from gerund.readers.captions_embedded import photo_captions
+from gerund.readers.photo_finder import PhotoFinder
 from gerund.readers.trees import Node, read_tree, write_tree
 
 TEXT = "A man, in a café, reads."
@@ -27,6 +27,12 @@ COCO = {
     ("name", "content", "photo"),
     [
         ("a.token", f"a.jpg#0\t{TEXT}\r\n\r\n", "a.jpg"),
+        ("a.token", f'Flickr captions\n\n"a.jpg#0"\t"{TEXT}"\n\t\n', "a.jpg"),
+        ("a.token", f'a.jpg#0,"{TEXT}",\n', "a.jpg"),
+        ("a.token", f"a.jpg#0; {TEXT}\n", "a.jpg"),
+        ("a.token", f"my a.jpg#0 {TEXT}\n", "my a.jpg"),
+        ("a.token", f"image\tcaption\na.jpg#0\t{TEXT}\n", "a.jpg"),
+        ("a.csv", f"image;caption\nshot#1;{TEXT}\n", "shot#1"),
         ("a.csv", f'image,caption\na.jpg,"{TEXT}"\n', "a.jpg"),
         ("a.csv", f"\ufeffCaption;File name\n{TEXT};a.jpg\n", "a.jpg"),
         ("a.csv", f"image_name| comment_number| comment\na.jpg| 0| {TEXT}\n", "a.jpg"),
@@ -51,8 +57,10 @@ def test_every_layout_gives_the_same_caption(tmp_path, name, content, photo):
         ("[" * 100_000, "nests too deeply"),
         ('{"images": [], "annotations": [{"image_id": 1}]}', "instances"),
         ("", "header"),
+        ("a.jpg\tA man.\nb.jpg#0\tA woman.\n", "no known layout"),
+        ("a.jpg,Player #5 runs\n", "no known layout"),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_a_bad_caption_file_names_its_fault(tmp_path, content, message):
     (tmp_path / "captions.txt").write_text(content)
@@ -80,6 +88,8 @@ def test_a_text_file_beats_xmp_which_beats_iptc(tmp_path):
     assert captions() == [TEXT]
     assert captions(xmp=xmp.encode()) == ["From XMP"]
     assert captions(xmp=b'<!DOCTYPE a [<!ENTITY b "c">]>' + xmp.encode()) == [TEXT]
+    (tmp_path / "a.txt").write_text("\n")
+    assert captions() == [TEXT]
     (tmp_path / "a.txt").write_text("One\nTwo\n")
     assert captions(xmp=xmp.encode()) == ["One", "Two"]
 
@@ -93,10 +103,15 @@ def test_a_text_file_beats_xmp_which_beats_iptc(tmp_path):
         ("twin.jpg", None),
         ("2020/only.jpg", None),
         ("../outside.jpg", None),
+        ("./2019/twin.jpg", "2019/twin.jpg"),
+        ("top.jpg", "top.jpg"),
+        ("b/top.jpg", "a/b/top.jpg"),
+        ("elsewhere/top.jpg", "top.jpg"),
     ],
 )
 def test_a_caption_finds_its_one_photo_inside_the_folder(tmp_path, written, found):
-    for name in ("in/2019/only.jpg", "in/2019/twin.jpg", "in/2020/twin.jpg", "outside.jpg"):
+    inside = ("2019/only.jpg", "2019/twin.jpg", "2020/twin.jpg", "top.jpg", "a/b/top.jpg")
+    for name in (*(f"in/{each}" for each in inside), "outside.jpg"):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).touch()
     assert PhotoFinder(tmp_path / "in").find(written) == found
@@ -114,6 +129,11 @@ trees = st.recursive(
 def test_a_tree_survives_its_file(tmp_path, tree):
     write_tree(tree, tmp_path / "tree.json")
     assert read_tree(tmp_path / "tree.json") == tree
+
+
+def test_a_file_name_that_is_not_unicode_survives_in_a_tree(tmp_path):
+    write_tree(Node("swim", ("caf\udce9.jpg",)), tmp_path / "tree.json")
+    assert read_tree(tmp_path / "tree.json").images == ("caf\udce9.jpg",)
 
 
 def test_a_tree_is_an_action_list_of_its_leaves(tmp_path):
@@ -143,3 +163,9 @@ def test_a_third_column_in_a_token_file_is_not_read_as_caption(tmp_path):
     (tmp_path / "a.token").write_text("a.jpg#0\tA man rides .\t\na.jpg#1\tA man sits .\tchecked\n")
     with pytest.raises(GerundError, match=r"line 2: .*third column"):
         read_captions(tmp_path / "a.token")
+
+
+def test_a_token_file_keeps_its_bare_quotation_marks(tmp_path):
+    texts = ['" Stop " says a sign .', 'A man holds a 12 " record .', "A girl sits ."]
+    (tmp_path / "a.token").write_text("".join(f"a.jpg#0\t{text}\n" for text in texts))
+    assert [caption.text for caption in read_captions(tmp_path / "a.token")] == texts

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from gerund.errors import GerundError
-from gerund.readers.table import find_header, rows_under
+from gerund.readers.filenames import kind_by_name
+from gerund.readers.table import MOST_TITLE_ROWS, Header, find_header, rows_under
 from gerund.readers.text import read_text
 
 PHOTO_FIELDS = (
@@ -16,7 +17,9 @@ PHOTO_FIELDS = (
 )
 TEXT_FIELDS = ("caption", "captions", "text", "description", "comment", "sentence")
 
-_TOKEN_LINE = re.compile(r"\s*(.+?)#\d+[ \t]+(.*)")
+_NUMBER = re.compile(r"(\.\w+)#\d+$")
+_TOKEN_LINE = re.compile(r'[\s,;|]*+"?+([^\t]*?[^\s])#\d+"?(?: *+([\t,;|])| |$)(.*)')
+_QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
 
 
 class Caption(NamedTuple):
@@ -31,37 +34,45 @@ def read_captions(path: Path) -> list[Caption]:
     suffix = path.suffix.lower()
     if suffix in {".json", ".jsonl"} or (re.match(r"\s*[\[{]", text) and suffix != ".csv"):
         return list(_json_captions(text, path))
-    if re.match(r"\s*[^\n,;]+?#\d+[ \t]", text):
-        return list(_token_captions(text, path))
-    return list(_table_captions(text, path))
+    aliases = {"path": PHOTO_FIELDS, "caption": TEXT_FIELDS}
+    if header := find_header(text, ["path", "caption"], aliases=aliases):
+        return list(_table_captions(header, text, path))
+    return list(_token_captions(text, path))
+
+
+def _table_captions(header: Header, text: str, path: Path) -> Iterator[Caption]:
+    for row in rows_under(header, text, path):
+        yield Caption(_NUMBER.sub(r"\1", row["path"]), row["caption"])
 
 
 def _token_captions(text: str, path: Path) -> Iterator[Caption]:
-    for number, line in enumerate(text.split("\n"), 1):
-        match = _TOKEN_LINE.match(f"{line} ")
-        if match and "\t" in match[2].strip():
-            raise GerundError(
-                f"{path}, line {number}: a tab inside the caption, or a third column. Remove it."
-            )
-        if match:
-            yield Caption(*match.groups())
-        elif line.strip():
-            raise GerundError(
-                f"{path}, line {number}: expected a photo's name, # and a number, a tab and a "
-                "caption, as on the first line. Correct the line or remove it."
-            )
-
-
-def _table_captions(text: str, path: Path) -> Iterator[Caption]:
-    aliases = {"path": PHOTO_FIELDS, "caption": TEXT_FIELDS}
-    header = find_header(text, ["path", "caption"], aliases=aliases)
-    if header is None:
+    """These are read by the line, as the published files leave their quotation marks bare."""
+    lines = text.split("\n")
+    starts = (n for n, line in enumerate(lines[:MOST_TITLE_ROWS]) if _TOKEN_LINE.match(line))
+    start = next(starts, None)
+    # A title is passed over, but not a line that names a photo.
+    if start is None or any(map(kind_by_name, re.split(r'[\s,;|"]', " ".join(lines[:start])))):
         raise GerundError(
             f"{path} is in no known layout. Give a table the header row path,caption, or start a "
             "token file with a line such as: a.jpg#0, a tab, and the caption."
         )
-    for row in rows_under(header, text, path):
-        yield Caption(row["path"], row["caption"])
+    for number, line in enumerate(lines[start:], start + 1):
+        if match := _TOKEN_LINE.match(line):
+            photo, separator, caption = match.groups("\t")
+            caption = caption.strip(f" {separator}")
+            if quoted := _QUOTED.fullmatch(caption):
+                caption = quoted[1].replace('""', '"')
+            elif separator in caption:
+                raise GerundError(
+                    f"{path}, line {number}: a third column, or the separator inside a caption. "
+                    "Remove the column, or put double quotes around the caption."
+                )
+            yield Caption(photo, caption)
+        elif line.strip(' \t,;|"'):
+            raise GerundError(
+                f"{path}, line {number}: expected a photo's name, # and a number, a tab and a "
+                f"caption, as on line {start + 1}. Correct the line or remove it."
+            )
 
 
 def _json_captions(text: str, path: Path) -> Iterator[Caption]:

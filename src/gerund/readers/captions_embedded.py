@@ -21,7 +21,8 @@ def photo_captions(photo: Path) -> list[str]:
         if beside.is_file():
             if beside.stat().st_size > _MAX_BYTES:
                 raise UnreadableFile(f"{beside.name} is over 1 MB, too long for captions")
-            return read_text(beside).splitlines()
+            if (text := read_text(beside)).strip():
+                return text.splitlines()
     try:
         with Image.open(photo) as image:
             return [_xmp_caption(image.info.get("xmp") or b"") or _iptc_caption(image)]

@@ -63,7 +63,9 @@ def write_tree(root: Node, path: Path, notes: Mapping[str, Any] | None = None) -
     """Write nested `{name, images, children}`. The root also gets the version and `notes`."""
     fields = {"version": VERSION, **root.to_dict(), **(notes or {})}
     with replacing(path) as scratch:
-        scratch.write_text(json.dumps(fields, ensure_ascii=False, indent=1), encoding="utf-8")
+        # A file name that is not Unicode gets JSON's own escapes.
+        text = json.dumps(fields, ensure_ascii=False, indent=1)
+        scratch.write_text(text, encoding="utf-8", errors="backslashreplace")
 
 
 def read_tree(path: Path) -> Node:
@@ -77,7 +79,7 @@ def read_tree(path: Path) -> Node:
 
 def to_tree(fields: Any, where: str) -> Node:
     """Check parsed JSON, from the file that `where` names."""
-    if isinstance(fields, dict) and str(fields.get("version", VERSION)) != str(VERSION):
+    if isinstance(fields, dict) and fields.get("version", VERSION) not in (VERSION, str(VERSION)):
         raise GerundError(
             f"{where} is a version {fields['version']} tree, and this Gerund reads version "
             f"{VERSION}. Upgrade Gerund, or run `gerund discover` again."
@@ -99,7 +101,8 @@ def to_tree(fields: Any, where: str) -> Node:
                 "phrase": str(phrase),
             } if name.strip() and all(isinstance(image, str) for image in images):
                 below = tuple(node(child, depth + 1) for child in children)
-                return Node(name, tuple(images), below, phrase, item.get("visualness"))
+                score = item["visualness"] if type(item.get("visualness")) is float else None
+                return Node(name, tuple(images), below, phrase, score)
         raise GerundError(
             f"{where} is not a concept tree: node {count} needs a name, a list of images and a "
             "list of children. Correct it, or make a tree with `gerund discover`."
