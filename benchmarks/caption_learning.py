@@ -16,6 +16,7 @@ from pathlib import Path
 
 import psutil
 
+from gerund.folders import cache_folder
 from gerund.readers.labels import read_labels
 
 ENDINGS = ("", "today", "again", "here", "now", "there", "too", "as well", "at last", "once more")
@@ -30,14 +31,22 @@ def gerund(*arguments: object) -> str:
         )
         while process.poll() is None:
             with suppress(psutil.Error):
-                cpu, peak = sum(process.cpu_times()[:2]), max(peak, process.memory_info().rss)
-            time.sleep(0.1)
+                memory = sum(each.memory_info().rss for each in (process, *process.children()))
+                cpu, peak = sum(process.cpu_times()[:4]), max(peak, memory)
+            time.sleep(0.05)
         if process.returncode:
             raise subprocess.CalledProcessError(process.returncode, process.args)
         took = time.perf_counter() - start
-        print(f"{arguments[0]}: {took:.0f} s, {cpu:.0f} s of CPU, {peak / 1e9:.2f} GB", flush=True)
+        print(f"{arguments[0]}: {took:.1f} s, {cpu:.1f} s of CPU, {peak / 1e9:.2f} GB", flush=True)
         output.seek(0)
         return output.read()
+
+
+def new_then_known(*arguments: object) -> None:
+    """Run a command with captions that were never parsed, and then again."""
+    (cache_folder() / "captions-1.sqlite").unlink(missing_ok=True)
+    for _ in range(2):
+        gerund(*arguments)
 
 
 def multiplied(flickr: Path, times: int, folder: Path) -> tuple[Path, Path]:
@@ -59,12 +68,12 @@ def main(data: Path, times: int, jobs: list[str], scratch: Path) -> None:
     tests = {"flickr8k": flickr / "test-actions.csv", "stanford40": data / "photos/stanford40/test"}
     for job in jobs:
         if job == "discover":
-            gerund("discover", captions, "--images", images, "--out", scratch / "tree.json")
+            new_then_known("discover", captions, "--images", images, "--out", scratch / "tree.json")
             continue
         actions, out = scratch / "actions.txt", scratch / "learned.gerund"
         actions.write_text("\n".join(sorted({label.action for label in read_labels(tests[job])})))
         sources = ("--captions", captions, "--images", images, "--actions-file", actions)
-        gerund("learn", *sources, "--out", out)
+        new_then_known("learn", *sources, "--out", out)
         for name, options in (("learned", ("--recognizer", out)), ("zero-shot", ())) * (times == 1):
             figures = json.loads(gerund("eval", tests[job], *options, "--format", "jsonl"))
             print(

@@ -7,6 +7,8 @@ import pytest
 from conftest import need
 from PIL import Image
 
+from gerund.concepts.parsing import parser
+
 SCENES = {
     (230, 20, 20): ["A man rides a bike .", "A woman riding a bicycle ."],
     (20, 230, 20): ["A girl holds a dish .", "A cook holding a pan ."],
@@ -27,6 +29,7 @@ def language():
 
         installed = installed_data() is not None
     need(installed, missing)
+    parser()  # Once it is loaded, a few captions start no worker.
 
 
 @pytest.fixture(scope="session")

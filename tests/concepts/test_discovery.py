@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from typer.testing import CliRunner
 
 import gerund
+from gerund.api.captioned import read_captioned
 from gerund.cli.commands.discover import discover
 from gerund.concepts.clustering import cluster
 from gerund.errors import GerundError
@@ -71,6 +72,25 @@ def test_a_folder_of_photos_brings_its_own_captions(world, fake_encoder, tmp_pat
         shutil.copy(world.parent / f"{number}.png", tmp_path)
         (tmp_path / f"{number}.txt").write_text("A man rides a bike.")
     assert gerund.discover(tmp_path, encoder=fake_encoder).tree.leaves[0].name == "ride bike"
+
+
+def test_a_caption_stays_with_its_photo_under_a_folder_of_the_same_name(
+    language, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "photos/photos").mkdir(parents=True)
+    said = {"a": "A man rides a bike .", "photos/a": "A girl holds a dish ."}
+    for name, text in said.items():
+        (tmp_path / f"photos/{name}.png").touch()
+        (tmp_path / f"photos/{name}.txt").write_text(text)
+    found = read_captioned("photos").captions
+    assert {photo[:-4]: text for photo, ((text, _),) in found.items()} == said
+
+
+def test_half_a_character_in_a_caption_is_passed_over(world, tmp_path):
+    (tmp_path / "cut.jsonl").write_text(r'{"path": "0.png", "caption": "A man swims \ud83c"}')
+    ((text, (mention,)),) = read_captioned(tmp_path / "cut.jsonl", world.parent).captions["0.png"]
+    assert (text, mention.concept.name) == ("A man swims", "swim")
 
 
 @pytest.mark.parametrize(

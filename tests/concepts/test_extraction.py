@@ -2,16 +2,20 @@
 
 import runpy
 import subprocess
+import sys
+import zipfile
+from types import SimpleNamespace
 
 import pytest
 from conftest import ROOT
 
-from gerund.concepts import parsing
+from gerund.concepts import extraction_workers, parsing
 from gerund.concepts.extraction import Concept, extract
+from gerund.concepts.extraction_workers import extract_all
 from gerund.concepts.matching import action_concept
 from gerund.concepts.naming import common_name, names
 from gerund.errors import GerundError
-from gerund.lexicon import wordnet
+from gerund.lexicon import senses, wordnet
 from gerund.results import Action
 
 pytestmark = pytest.mark.usefixtures("language")
@@ -42,6 +46,13 @@ pytestmark = pytest.mark.usefixtures("language")
         ("Several men in front of a white building .", ""),
         ("A MAN IS RIDING A BIKE", "ride bike"),
         ("Sunset. A woman paints a fence.", "paint fence"),
+        ("Anna reading a book", "read book"),
+        ("Me climbing a wall", "climb wall"),
+        ("Feeding the ducks", "feed duck"),
+        ("Building on fire", ""),
+        ("Flying birds over a lake", ""),
+        ("Kayak crossing the river", ""),
+        ("Two BMX bikers jumping dirt ramps .", "jump ramp"),
         ("", ""),
         ("-", ""),
     ],
@@ -94,22 +105,92 @@ def test_an_action_name_is_read_as_a_concept(name, concept):
 
 @pytest.mark.parametrize("arrives", [True, False])
 def test_a_missing_parser_is_downloaded_or_its_command_is_given(monkeypatch, arrives):
-    calls = []
+    calls, package = [], SimpleNamespace(origin="en_core_web_sm/__init__.py")
     monkeypatch.setattr(subprocess, "run", lambda command, **_: calls.append(command))
-    monkeypatch.setattr(parsing, "find_spec", lambda _: arrives and bool(calls))
-    monkeypatch.setattr("spacy.load", lambda name, **_: name)
+    monkeypatch.setattr(parsing, "find_spec", lambda _: arrives and calls and package)
     if arrives:
-        assert parsing.parser.__wrapped__() == "en_core_web_sm"
+        assert parsing.parser_folder().name == "en_core_web_sm"
     else:
         with pytest.raises(GerundError, match="-m spacy download en_core_web_sm"):
-            parsing.parser.__wrapped__()
+            parsing.parser_folder()
     assert [command[1:] for command in calls] == [["-m", "spacy", "download", "en_core_web_sm"]]
 
 
-def test_missing_wordnet_is_asked_for_and_then_its_command_is_given(monkeypatch):
+def test_missing_wordnet_is_asked_for_and_then_its_command_is_given(monkeypatch, tmp_path):
     calls = []
+    monkeypatch.setenv("GERUND_CACHE", str(tmp_path))
     monkeypatch.setattr("nltk.download", lambda name, **_: calls.append(name))
     monkeypatch.setattr(wordnet, "installed_data", lambda: None)
     with pytest.raises(GerundError, match=r"-m nltk\.downloader wordnet"):
-        wordnet.wordnet.__wrapped__()
+        wordnet.wordnet_place.__wrapped__()
     assert calls == ["wordnet"]
+
+
+def test_wordnet_is_read_from_the_archive_that_nltk_downloads(monkeypatch, tmp_path):
+    archive = tmp_path / "corpora" / "wordnet.zip"
+    archive.parent.mkdir()
+    with zipfile.ZipFile(archive, "w") as zipped:
+        zipped.writestr("wordnet/lexnames", "00 adj.all 3")
+    monkeypatch.setenv("GERUND_CACHE", str(tmp_path))
+    monkeypatch.setattr("nltk.data.path", [str(tmp_path)])
+    monkeypatch.setattr(wordnet, "wordnet_place", wordnet.wordnet_place.__wrapped__)
+    assert wordnet.wordnet_file("lexnames") == b"00 adj.all 3"
+    archive.write_bytes(archive.read_bytes()[:40])
+    with pytest.raises(GerundError, match="Delete it"):
+        wordnet.wordnet_file("lexnames")
+    assert wordnet.installed_data() is None
+
+
+@pytest.mark.parametrize("pos", "nv")
+def test_senses_are_those_that_nltk_reads(pos):
+    reader = wordnet.wordnet()
+    for word in [
+        "",
+        "zzz",
+        *"glasses|men|ice cream|paris|earth|lay|staring|inhibit|'hood".split("|"),
+    ]:
+        assert senses.lemmas(word, pos) == reader._morphy(word, pos)
+        ours, theirs = senses.counted_senses(word, pos), reader.lemmas(word.replace(" ", "_"), pos)
+        for (sense, count), lemma in zip(ours, theirs, strict=True):
+            synset = lemma.synset()
+            assert (sense.name, count, sense.category, sense.definition, [*sense.counts]) == (
+                *(synset.name(), lemma.count(), synset.lexname()),
+                *(synset.definition(), synset.lemma_names()),
+            )
+            assert pos == "v" or sense.depth == synset.min_depth()
+
+
+CAPTIONS = [
+    "A man rides a bike.",
+    "A dog runs.",
+    "Zoë is sitting in a café.",
+    "A man rides a bike.",
+]
+
+
+@pytest.fixture
+def in_workers(monkeypatch, tmp_path):
+    monkeypatch.setenv("GERUND_CACHE", str(tmp_path))
+    monkeypatch.setattr(extraction_workers, "wordnet_place", wordnet.wordnet_place.__wrapped__)
+    monkeypatch.setattr(extraction_workers, "_BATCH", 1)
+    monkeypatch.setattr(extraction_workers, "_WORTH_A_WORKER", 1)
+    monkeypatch.setattr(extraction_workers, "usable_cores", lambda: 2)
+
+
+def test_workers_agree_with_this_process_and_nothing_is_parsed_twice(in_workers, monkeypatch):
+    monkeypatch.setattr(extraction_workers, "extract", None)
+    assert extract_all(CAPTIONS) == extract(CAPTIONS)
+    monkeypatch.setattr(subprocess, "Popen", None)
+    assert extract_all(CAPTIONS[::-1]) == extract(CAPTIONS[::-1])
+
+
+def test_dead_workers_and_a_damaged_cache_change_no_answer(in_workers, monkeypatch, tmp_path):
+    start = subprocess.Popen
+    quits = [sys.executable, "-S", "-c", ""]
+    monkeypatch.setattr(subprocess, "Popen", lambda _, **options: start(quits, **options))
+    assert extract_all(CAPTIONS) == extract(CAPTIONS)
+    (cache,) = tmp_path.glob("*.sqlite")
+    assert b'"bike"' in cache.read_bytes()
+    for damaged in (cache.read_bytes().replace(b'"bike"', b'"pike"'), b"not a database" * 99):
+        cache.write_bytes(damaged)
+        assert extract_all(CAPTIONS) == extract(CAPTIONS)

@@ -67,6 +67,16 @@ def test_the_correction_learns_and_leaves_an_unmatched_action_alone(world, tmp_p
     assert after[:, 2:].argmax(1).tolist() == [0, 1, 2] != before[:, 2:].argmax(1).tolist()
 
 
+def test_learning_nothing_is_said_and_changes_no_score(world, fake_encoder, tmp_path, caplog):
+    (tmp_path / "few.csv").write_text("path,caption\n0.png,A man rides a bike .\n8.png,...\n")
+    out, options = tmp_path / "learned.gerund", {"encoder": fake_encoder}
+    learn_from_captions(tmp_path / "few.csv", ACTIONS, images=world.parent, out=out, **options)
+    assert "Nothing was learned" in caplog.text
+    learned = gerund.tag(one_of_each(world), recognizer=out, **options)
+    default = gerund.tag(one_of_each(world), actions=ACTIONS, **options)
+    assert [each.actions for each in learned] == [each.actions for each in default]
+
+
 @pytest.mark.parametrize("method", ["alignment", "svm", "devise", "vsa"])
 def test_each_published_method_learns_the_scenes(
     world, glove, fake_encoder, torch, tmp_path, method

@@ -4,6 +4,7 @@ from scipy.special import softmax
 
 from gerund.recognizers import attribute_losses as losses
 from gerund.recognizers import attribute_models as models
+from gerund.recognizers import attribute_training as training
 from gerund.recognizers.hubness import hubness, popularity
 from gerund.results import unit
 from gerund.verbs.schema import ATTRIBUTES, SPANS, from_logits, signatures
@@ -59,9 +60,9 @@ def test_each_method_names_unseen_actions(name):
     photos = unit(looks[labels] + random.normal(0, 2, (len(labels), 64)))
     table, seen = method.table(attributes, words), labels < 60
 
-    examples = models.SeenPhotos.of(photos[seen], labels[seen])
-    tuning = models.tune(method, examples, table[:60], models.action_folds(60, seed=0))
-    model = models.train(method, examples, table[:60], tuning)
+    examples = training.SeenPhotos.of(photos[seen], labels[seen])
+    tuning = training.tune(method, examples, table[:60], training.action_folds(60, seed=0))
+    model = training.train(method, examples, table[:60], tuning)
     right = model.logits(photos[~seen], table[60:]).argmax(1) == labels[~seen] - 60
     assert right.mean() >= 0.5  # Chance is 0.1.
 
@@ -79,4 +80,4 @@ def test_a_hub_is_measured_and_removed_by_the_reference_photos():
 
 def test_the_reference_sample_holds_rare_actions_too():
     labels = np.r_[np.zeros(5000, int), np.ones(3, int)]
-    assert np.bincount(labels[models.reference_rows(labels)]).tolist() == [1021, 3]
+    assert np.bincount(labels[training.reference_rows(labels)]).tolist() == [1021, 3]

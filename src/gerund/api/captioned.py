@@ -2,18 +2,16 @@
 
 import logging
 import os
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import takewhile
-from operator import eq
 from pathlib import Path
 
 from gerund.api.workspace import Workspace
 from gerund.concepts.clustering import Embed
 from gerund.concepts.corpus import Corpus
-from gerund.concepts.extraction import Mention, extract
+from gerund.concepts.extraction import Mention
+from gerund.concepts.extraction_workers import extract_all
 from gerund.encoders.base import Encoder
 from gerund.encoders.convnets import Convnet
 from gerund.errors import GerundError, require_extra
@@ -22,6 +20,7 @@ from gerund.media.files import require_paths
 from gerund.progress import Progress, silent
 from gerund.readers.captions import read_captions
 from gerund.readers.filenames import walk
+from gerund.readers.photo_finder import PhotoFinder
 from gerund.results import Result
 
 Parsed = tuple[str, tuple[Mention, ...]]
@@ -60,21 +59,28 @@ def read_captioned(
     source = Path(captions).expanduser()
     folder = Path(images).expanduser() if images else source if source.is_dir() else source.parent
     require_paths([str(source), str(folder)])
+    if not folder.is_dir():
+        raise GerundError(f"{folder} is a file. Give --images the folder that holds the photos.")
     errors: list[Result] = []
-    finder = PhotoFinder(folder)
     named = _own_captions(source, errors) if source.is_dir() else read_captions(source)
-    found, missing = [], []
+    finder, found, missing = PhotoFinder(folder), [], []
     for name, text in named:
-        if words := " ".join(text[:MOST_CHARACTERS].split()):
+        # JSON can hold half of a character, which spaCy refuses.
+        if words := " ".join(text[:MOST_CHARACTERS].encode(errors="ignore").decode().split()):
             if photo := finder.find(name):
                 found.append((photo, words))
             else:
                 missing.append(name)
     if missing:
-        lack = f'{len(missing):,} caption(s) name no one photo in {folder}, such as "{missing[0]}"'
+        lack = (
+            f"{len(missing):,} caption(s) name a photo that is not in {folder}, or that is there "
+            f'twice, such as "{missing[0]}"'
+        )
         if not found:
             raise GerundError(f"{source}: {lack}. Give the photos' folder as --images.")
         log.warning("%s. They are left out as missing.", lack)
+    if not found and errors:
+        raise GerundError(f"No caption could be read. {errors[0].path}: {errors[0].error}")
     if not found:
         raise GerundError(
             f"{source} holds no captions. Give a caption file, or a folder of photos that each "
@@ -84,7 +90,7 @@ def read_captioned(
 
 
 def _parsed(captions: list[tuple[str, str]], progress: Progress) -> dict[str, list[Parsed]]:
-    mentions = extract([text for _, text in captions], progress)
+    mentions = extract_all([text for _, text in captions], progress)
     if not any(mentions):
         raise GerundError(
             f"None of the {len(captions):,} captions says what a person is doing. Give English "
@@ -100,7 +106,7 @@ def text_vectors(path: PathLike | None, encoder: Encoder | None = None) -> Embed
     """A GloVe file's word vectors, else the encoder's if it reads text, else spaCy's large ones."""
     if path is None and encoder is not None and not isinstance(encoder, Convnet):
         return encoder.encode_phrases
-    return load_vectors(Path(path).expanduser() if path else None).embed
+    return load_vectors(path).embed
 
 
 def _own_captions(folder: Path, errors: list[Result]) -> Iterator[tuple[str, str]]:
@@ -109,53 +115,11 @@ def _own_captions(folder: Path, errors: list[Result]) -> Iterator[tuple[str, str
     import gerund.media.photos  # noqa: F401  # isort: skip  (It teaches Pillow to open HEIC.)
 
     for found in walk(str(folder)):
-        try:
-            texts = photo_captions(Path(found.path)) if found.kind == "photo" else []
-        except GerundError as error:
-            errors.append(Result(found.path, error=str(error)))
-            continue
-        yield from ((found.path, text) for text in texts)
-
-
-class PhotoFinder:
-    """Finds the photo that a caption names, however much of its path is given.
-
-    Only photos under the folder are ever found, so a caption file cannot pull in other files.
-    """
-
-    def __init__(self, folder: Path) -> None:
-        self._by_name: dict[str, list[tuple[str, ...]]] = defaultdict(list)
-        self._found: dict[str, str | None] = {}
-        for found in walk(str(folder)):
-            if found.kind == "photo" and folder.is_dir():
-                path = Path(found.path).relative_to(folder)
-                for name in (path.name, path.stem):
-                    self._by_name[_plain(name)].append(path.parts)
-
-    def find(self, written: str) -> str | None:
-        """The photo whose path ends most like this one. None if there is none, or a tie."""
-        if written not in self._found:
-            self._found[written] = self._find(written.strip().replace("\\", "/").split("/"))
-        return self._found[written]
-
-    def _find(self, parts: list[str]) -> str | None:
-        folders = [_plain(part) for part in parts[-2::-1] if part != "."]
-
-        def likeness(photo: tuple[str, ...]) -> tuple[int, bool, bool]:
-            own = [_plain(part) for part in photo[-2::-1]]
-            shared = sum(takewhile(bool, map(eq, folders, own)))
-            return shared, shared == len(own), photo[-1] == parts[-1]
-
-        # 2019/IMG_1.jpg is not 2020/IMG_1.jpg: one path must be the other's ending.
-        photos = [
-            photo
-            for photo in self._by_name.get(_plain(parts[-1]), ())
-            if likeness(photo)[0] == min(len(folders), len(photo) - 1)
-        ]
-        best = max(map(likeness, photos), default=None)
-        winners = [photo for photo in photos if likeness(photo) == best]
-        return "/".join(winners[0]) if len(winners) == 1 else None
-
-
-def _plain(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()
+        if found.error:
+            errors.append(Result(found.path, error=found.error))
+        elif found.kind == "photo":
+            name = os.path.relpath(found.path, folder)
+            try:
+                yield from ((name, text) for text in photo_captions(Path(found.path)))
+            except GerundError as error:
+                errors.append(Result(found.path, error=str(error)))

@@ -68,12 +68,17 @@ def discover(
         f"{len(found.dropped):,} dropped."
     )
     log.info(told)
+    if 2 * len(tree.images) < len(corpus.photos):
+        log.info(
+            f"Only {len(tree.images):,} photos are in the tree. To keep more, lower --min-photos "
+            f"from {found.min_photos} or --visualness from {visualness:g}."
+        )
     if tree_file:
         notes = {"missing": captioned.missing, "dropped": [asdict(x) for x in found.dropped]}
         write_tree(tree, tree_file, notes)
     if page_file:
         with replacing(page_file) as scratch:
-            scratch.write_text(tree_page(found, corpus.folder, told), encoding="utf-8")
+            scratch.write_text(tree_page(found, corpus.folder, told), "utf-8", "replace")
     if written := [str(path) for path in (tree_file, page_file) if path]:
         log.info("Wrote %s.", " and ".join(written))
     return Discovered(tree, found.dropped, captioned.missing, workspace.summary)

@@ -41,12 +41,14 @@ def learn_attributes(
     seed: int = 0,
 ) -> tuple["AttributeRecognizer", Encoder]:
     """A recognizer and its encoder. An encoder that was trained is saved in a folder by `out`."""
-    from gerund.recognizers import attribute_models as models
+    from gerund.recognizers import attribute_models
+    from gerund.recognizers.attribute_training import SeenPhotos, action_folds, train, tune
     from gerund.recognizers.attributes import AttributeRecognizer, action_table
 
     if method not in METHODS:
         raise GerundError(f"There is no method '{method}'. Choose one of: {', '.join(METHODS)}.")
-    encoder, progress, recipe = workspace.encoder, workspace.progress, models.METHODS[method]
+    encoder, progress = workspace.encoder, workspace.progress
+    recipe = attribute_models.METHODS[method]
     check_training(encoder, train_encoder, fine_tune)
     if fine_tune and recipe.loss is None:
         raise GerundError("ESZL has a closed form, so nothing to fine-tune. Use --train-encoder.")
@@ -65,9 +67,9 @@ def learn_attributes(
     seen, table = tuple(listed[place] for place in kept), table[kept]
     _check_enough(seen, listed)
 
-    examples = models.SeenPhotos.of(photos, classes)
-    folds = models.action_folds(len(seen), seed)
-    tuning = models.tune(recipe, examples, table, folds, progress, correct_hubness)
+    examples = SeenPhotos.of(photos, classes)
+    folds = action_folds(len(seen), seed)
+    tuning = tune(recipe, examples, table, folds, progress, correct_hubness)
     if isinstance(encoder, Convnet) and (train_encoder or fine_tune):
         from gerund.recognizers.resnet_training import ResnetTraining
 
@@ -75,8 +77,8 @@ def learn_attributes(
         training = ResnetTraining(encoder.layers(), paths, classes, seed, progress)
         if train_encoder:
             training.classify(photos, train_encoder)
-            examples = models.SeenPhotos.of(training.features(paths), classes)
-        model = models.train(recipe, examples, table, tuning)
+            examples = SeenPhotos.of(training.features(paths), classes)
+        model = train(recipe, examples, table, tuning)
         if fine_tune and recipe.loss:
             model = training.fine_tune(model, recipe.loss, table, fine_tune)
         # A new name each time, so that an older recognizer keeps the encoder that it needs.
@@ -84,7 +86,7 @@ def learn_attributes(
         encoder = encoder.save_tuned(training.layers, folder)
         log.info("Saved the trained ResNet in %s. The recognizer needs it.", folder)
     else:
-        model = models.train(recipe, examples, table, tuning)
+        model = train(recipe, examples, table, tuning)
     words = tuple(action.words for action in seen)
     own = tuple(unseen) or seen
     return AttributeRecognizer(own, method, model, describer, words, table[0]), encoder
@@ -135,7 +137,8 @@ def _check_enough(seen: Sequence[Action], listed: Sequence[Action]) -> None:
 def _describer(
     encoder: Encoder, attributes: str, verb_data: Path | None, word_vectors: str | None
 ) -> "Describer":
-    from gerund.recognizers.action_tables import ENCODER, SOURCES, SPACY, Describer
+    from gerund.lexicon.vectors import SPACY, glove_file
+    from gerund.recognizers.action_tables import ENCODER, SOURCES, Describer
     from gerund.verbs.dataset import read_verbs
     from gerund.verbs.download import verb_folder
 
@@ -144,8 +147,8 @@ def _describer(
     if verb_data is not None and attributes == "predicted":
         raise GerundError("--verb-data holds gold attributes. Add --attributes gold or both.")
     words = str(word_vectors or (SPACY if isinstance(encoder, Convnet) else ENCODER))
-    if words not in (ENCODER, SPACY):
-        words = str(Path(words).expanduser().resolve())
+    if words != ENCODER:
+        words = str(file.resolve()) if (file := glove_file(words)) else SPACY
     if attributes == "predicted":
         return Describer(attributes, words)
     folder = Path(verb_data).expanduser() if verb_data else verb_folder(None)

@@ -13,6 +13,7 @@ from gerund.api.workspace import Workspace
 from gerund.concepts.clustering import Embed
 from gerund.concepts.corpus import Corpus
 from gerund.concepts.discovery import Discovery, NoConcepts, discover_tree
+from gerund.concepts.labelling import LEAST_PHOTOS
 from gerund.concepts.matching import Match, label_matrix
 from gerund.encoders.base import Encoder
 from gerund.encoders.convnets import Convnet
@@ -75,21 +76,19 @@ def learn_from_captions(
         model = workspace.encoder
         method = method or ("alignment" if isinstance(model, Convnet) else "correction")
         _check(method, model, fine_tune, steps, out)
+        # The networks read every word of the captions, too many to put through the encoder.
+        embed = text_vectors(word_vectors, model if method == "correction" else None)
         captioned = read_captioned(captions, images, progress)
         corpus = captioned.encode(workspace)
-    if len(listed) < 2:
-        log.warning("A recognizer learns to tell actions apart, so one alone learns nothing.")
 
     corrects = None
     if method == "correction":
         tree = None
         with suppress(NoConcepts):  # Keywords may still match.
-            tree = discover_tree(corpus, text_vectors(word_vectors, model), progress=progress).tree
+            tree = discover_tree(corpus, embed, progress=progress).tree
         arrays, matches = learn_correction(listed, tree, corpus, model, progress)
         corrects = tuple(column for column, match in enumerate(matches) if match.nodes)
     else:
-        # The networks read every word of the captions, too many to put through the encoder.
-        embed = text_vectors(word_vectors)
         found = discover_tree(corpus, embed, progress=progress)
         if method == "alignment":
             tuned = Path(f"{out}.encoder").expanduser() if fine_tune else None
@@ -105,14 +104,29 @@ def learn_from_captions(
     ]
     nodes = {each.action: list(each.nodes) for each in report}
     recognizer = CaptionRecognizer(listed, arrays, corrects, nodes)
-    if unmatched := sum(not each.nodes for each in report):
-        fate = (
-            "keep their zero-shot scores" if corrects is not None else "had no photos of their own"
-        )
-        log.info("%d of %d actions matched nothing, and %s.", unmatched, len(listed), fate)
+    _tell_of_unmatched(method, [bool(each.nodes) for each in report])
     if out:
         save_recognizer(recognizer, model, Path(out).expanduser())
     return LearnedFromCaptions(recognizer, report, captioned.missing, workspace.summary)
+
+
+def _tell_of_unmatched(method: str, matched: list[bool]) -> None:
+    unmatched = f"{matched.count(False)} of {len(matched)} actions matched nothing"
+    if method in {"devise", "vsa"}:
+        log.info("The method '%s' scores an action by its words, and matches no nodes.", method)
+    elif method == "correction" and sum(matched) < 2:
+        log.warning(
+            "Nothing was learned, so this recognizer scores as the default does. It takes two "
+            f"actions that captions describe in {LEAST_PHOTOS} photos each. Give more captioned "
+            "photos, or list actions that `gerund discover` finds in them."
+        )
+    elif method == "correction" and not all(matched):
+        log.info(
+            f"{unmatched}, and keep their zero-shot scores. An action needs {LEAST_PHOTOS} photos "
+            "whose captions describe it."
+        )
+    elif not all(matched):
+        log.info(f"{unmatched}, and had no photos of their own.")
 
 
 def _check(

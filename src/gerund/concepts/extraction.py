@@ -1,13 +1,12 @@
 """The things that people do in a caption, as verbs and their objects."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from gerund.concepts.nouns import ADVERBS, NOUNS, Token, after, child, core, head_from, noun_of
 from gerund.concepts.parsing import parser
 from gerund.concepts.rewording import reworded
-from gerund.concepts.subjects import doer, is_human, is_ing_noun
+from gerund.concepts.subjects import doer, is_human, is_ing_noun, may_hide_a_name
 from gerund.concepts.words import (
     gerund,
     is_garment,
@@ -16,8 +15,6 @@ from gerund.concepts.words import (
     senses,
     verb_lemma,
 )
-from gerund.progress import Progress, silent
-from gerund.threads import batches
 
 _STATES = {"be", "have", "seem", "appear", "let", "stay", "oppose", "match", "involve"}
 _LEAD_INS = {
@@ -27,11 +24,9 @@ _LEAD_INS = {
 _PARTICLES = {"up", "down", "out", "off", "away", "around", "over", "on", "in", "back", "along"}
 _LINKS = ("in front of", "on top of", "next to", "out of", "off of", "close to", "away from")
 _ARTICLES = {"a", "an", "the", "his", "her", "their"}
-_BATCH = 256
 
 
-@dataclass(frozen=True, slots=True, order=True)
-class Concept:
+class Concept(NamedTuple):
     """A verb with an object ("ride bike"), with a linked one ("sit on bench"), or bare."""
 
     verb: str
@@ -44,8 +39,7 @@ class Concept:
         return " ".join(filter(None, (self.verb, self.link, self.object)))
 
 
-@dataclass(frozen=True, slots=True)
-class Mention:
+class Mention(NamedTuple):
     """A concept in one caption."""
 
     concept: Concept
@@ -56,21 +50,16 @@ class Mention:
     """The subject, the verb and the content words after it: "man riding bike dirt road"."""
 
 
-def extract(captions: Sequence[str], progress: Progress = silent) -> list[tuple[Mention, ...]]:
-    """What each caption says that people do."""
-    distinct = list(dict.fromkeys(captions))
-    found: dict[str, tuple[Mention, ...]] = {}
-    for batch in batches(distinct, _BATCH):
-        progress("Parsing captions", len(found), len(distinct))
-        texts = [text.lower() if text.isupper() or text.istitle() else text for text in batch]
-        docs = list(parser().pipe(texts))
-        again = {row: text for row, doc in enumerate(docs) if (text := reworded(doc))}
-        for row, doc in zip(again, parser().pipe(again.values()), strict=True):
-            docs[row] = doc
-        for text, doc in zip(batch, docs, strict=True):
-            found[text] = tuple({each.concept: each for each in _mentions(doc)}.values())
-    progress("Parsing captions", len(distinct), len(distinct))
-    return [found[text] for text in captions]
+def extract(captions: Sequence[str]) -> list[tuple[Mention, ...]]:
+    """What each of a batch of captions says that people do."""
+    texts = [text.lower() if text.isupper() or text.istitle() else text for text in captions]
+    docs = list(parser().pipe(texts))
+    again = {row: text for row, doc in enumerate(docs) if (text := reworded(doc))}
+    for row, doc in zip(again, parser().pipe(again.values()), strict=True):
+        docs[row] = doc
+    named = [doc for doc in docs if any(map(may_hide_a_name, doc))]
+    list(parser().get_pipe("ner").pipe(named))  # It marks the words in place.
+    return [tuple({each.concept: each for each in _mentions(doc)}.values()) for doc in docs]
 
 
 def _mentions(doc: Any) -> Iterator[Mention]:

@@ -7,6 +7,7 @@ from functools import cache
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse.linalg import lsqr
 
 from gerund.concepts.corpus import Corpus
 from gerund.concepts.extraction import Concept
@@ -81,17 +82,18 @@ def _through_words(corpus: Corpus, guesses: Matrix) -> Matrix:
     The encoder's own mistakes have no echo in the captions, so they drop out, and words that no
     keyword names ("skier", "rapids") come to count.
     """
-    from sklearn.feature_extraction import DictVectorizer
-    from sklearn.linear_model import ridge_regression
-
     counts: list[Counter[str]] = [Counter() for _ in corpus.photos]
     for (row, mentions), text in zip(corpus.captions, corpus.texts, strict=True):
         concepts = {f"({name})" for m in mentions for name in (m.concept.name, m.concept.verb)}
         counts[row].update({*re.findall(r"\w+", text.lower()), *concepts})
-    words = sparse.csr_array(DictVectorizer(dtype=np.float32).fit_transform(counts))
-    words = sparse.csr_array(words.multiply(1 / (0.6 * corpus.caption_counts[:, None]))).minimum(1)
+    column_of = {word: column for column, word in enumerate(sorted(set().union(*counts)))}
+    rows = np.repeat(np.arange(len(counts)), [len(each) for each in counts])
+    columns = [column_of[word] for each in counts for word in each]
+    shares = [count for each in counts for count in each.values()] / corpus.caption_counts[rows]
+    shape = (len(counts), len(column_of))
+    words = sparse.csr_array((np.minimum(shares / 0.6, 1), (rows, columns)), shape)
     # A smaller corpus has fewer uses of each word to outweigh the penalty.
     penalty = _WORD_PENALTY * min(1, len(counts) / 2000)
-    weights = ridge_regression(words, guesses, penalty, solver="sparse_cg", tol=1e-2)
-    labels = np.minimum(words @ weights.reshape(guesses.shape[1], -1).T, 1).astype(np.float32)
+    fitted = [words @ lsqr(words, each, penalty**0.5, atol=1e-4)[0] for each in guesses.T]
+    labels = np.minimum(np.column_stack(fitted), 1).astype(np.float32)
     return np.where(labels >= _FLOOR, labels, 0)

@@ -7,7 +7,7 @@ from functools import cache
 
 from gerund.concepts.extraction import Concept
 from gerund.concepts.words import ancestors, is_concrete, noun_lemma, senses
-from gerund.lexicon.wordnet import Synset, wordnet
+from gerund.lexicon.senses import Sense, named
 
 Context = Mapping[str, Collection[str]]
 """For an object, the nouns that the captions use beside it."""
@@ -79,29 +79,29 @@ def common_name(nouns: Sequence[str], context: Context) -> str:
         return nouns[0]
     covers = [_cover(noun, context.get(noun, ())) for noun in nouns]
     worth = {
-        above: _DEPTH_WORTH * above.min_depth() + sum(math.log(each[above]) for each in covers)
+        above: _DEPTH_WORTH * above.depth + sum(math.log(each[above]) for each in covers)
         for above in covers[0]
         if not is_vague(above) and all(each.get(above, 0) >= _LEAST_LIKELY for each in covers)
     }
     if not worth:
         return ""
     lowest = [a for a in worth if not any(a != b and a in ancestors(b) for b in worth)]
-    best = max(lowest, key=lambda above: (worth[above], above.name()))
-    words = [name.replace("_", " ").lower() for name in best.lemma_names()]
+    best = max(lowest, key=lambda above: (worth[above], above.name))
+    words = [name.replace("_", " ").lower() for name in best.counts]
     return next((noun for noun in nouns if noun in words), words[0])
 
 
-def _cover(noun: str, beside: Collection[str]) -> dict[Synset, float]:
+def _cover(noun: str, beside: Collection[str]) -> dict[Sense, float]:
     """For each hypernym, the chance that the noun is meant in a sense under it."""
     listed = senses(noun) or senses(noun.split()[-1])
     # The counts come from printed prose, so they are only a soft prior for what photos show.
     weights = {
         sense: share**0.5
-        * (0.1 if sense.lexname() in _UNSEEN else 1)
+        * (0.1 if sense.category in _UNSEEN else 1)
         * 3 ** min(3, len(_gloss(sense).intersection(beside) - {noun}))
         for sense, share in listed.items()
     }
-    cover: dict[Synset, float] = {}
+    cover: dict[Sense, float] = {}
     for sense, weight in weights.items():
         for above in ancestors(sense):
             cover[above] = cover.get(above, 0) + weight / sum(weights.values())
@@ -109,17 +109,17 @@ def _cover(noun: str, beside: Collection[str]) -> dict[Synset, float]:
 
 
 @cache
-def _gloss(sense: Synset) -> frozenset[str]:
-    texts = [f"{s.definition()} {' '.join(s.lemma_names())}" for s in (sense, *sense.hypernyms())]
+def _gloss(sense: Sense) -> frozenset[str]:
+    texts = [f"{s.definition} {' '.join(s.counts)}" for s in (sense, *sense.hypernyms)]
     return frozenset(map(noun_lemma, re.findall(r"[a-z]{3,}", " ".join(texts).lower())))
 
 
-def is_vague(sense: Synset) -> bool:
-    if sense.name() in {"person.n.01", "animal.n.01", "food.n.01", "body_of_water.n.01"}:
+def is_vague(sense: Sense) -> bool:
+    if sense.name in {"person.n.01", "animal.n.01", "food.n.01", "body_of_water.n.01"}:
         return False
-    return sense in _vague() or sense.min_depth() < _LEAST_DEPTH or sense.lexname() in _UNSEEN
+    return sense in _vague() or sense.depth < _LEAST_DEPTH or sense.category in _UNSEEN
 
 
 @cache
-def _vague() -> frozenset[Synset]:
-    return frozenset().union(*(ancestors(wordnet().synset(name)) for name in _BROAD))
+def _vague() -> frozenset[Sense]:
+    return frozenset().union(*(ancestors(named(name)) for name in _BROAD))

@@ -1,4 +1,4 @@
-"""Rewording the captions whose verb the parser took for a noun.
+"""Rewording the captions that have no subject, or whose verb the parser took for a noun.
 
 The parser learned from whole sentences, and reads "a couple kisses" or "a snowboarder jumping" as
 one noun phrase. It reads "a couple is kissing" well.
@@ -7,13 +7,15 @@ one noun phrase. It reads "a couple is kissing" well.
 from itertools import pairwise
 from typing import Any
 
-from gerund.concepts.nouns import NOUNS, Token, after
+from gerund.concepts.nouns import NOUNS, Token, after, child
 from gerund.concepts.subjects import FINITE, is_ing_noun
 from gerund.concepts.words import (
     gerund,
+    is_animal,
     is_colour,
     is_garment,
     is_person,
+    is_thing,
     noun_lemma,
     senses,
     uses,
@@ -27,6 +29,8 @@ _FOLLOWERS = {"DET", "ADP", "ADV", "PRON", "SCONJ", "PART", "NUM"}
 
 def reworded(doc: Any) -> str | None:
     """The caption with each clause's hidden verb made plain, or None if it hides none."""
+    if _leaves_out_the_doer(doc):
+        return f"Someone is {doc[0].lower_}{doc.text[len(doc[0]) :]}"
     starts = [0, *(word.i for word in doc[1:] if _opens_clause(word)), len(doc)]
     words = [word.text_with_ws for word in doc]
     for start, end in pairwise(starts):
@@ -39,11 +43,24 @@ def reworded(doc: Any) -> str | None:
     return text if (text := "".join(words)) != doc.text else None
 
 
+def _leaves_out_the_doer(doc: Any) -> bool:
+    """As an album does: "Feeding the ducks". Not "Building on fire" or "Flying birds"."""
+    if len(doc) < 2 or (doc[0].tag_, doc[0].dep_) != ("VBG", "ROOT") or doc[1].lower_ == "of":
+        return False
+    target = child(doc[0], "dobj")
+    noun = "" if target is None else noun_lemma(target.lower_)
+    names_a_thing = is_thing(doc[0].lower_) or is_person(noun) or is_animal(noun)
+    is_sentence = any(word.tag_ in FINITE or word.dep_ == "nsubj" for word in doc)
+    return not is_sentence and (doc[1].pos_ == "DET" or not names_a_thing)
+
+
 def _opens_clause(word: Token) -> bool:
     return word.lower_ in _OPENERS or word.nbor(-1).text == "."
 
 
 def _is_main_verb(word: Token) -> bool:
+    if (word.tag_, word.dep_) == ("VBG", "ROOT") and child(word, "nsubj") and child(word, "dobj"):
+        return word.lower_ != "wearing"
     sure = word.tag_ != "VBD" or word.dep_ == "ROOT"
     return word.tag_ in FINITE and sure and not is_garment(word.lower_)
 

@@ -3,7 +3,10 @@
 from gerund.concepts.nouns import STAND_INS, Token, after, child, core, noun_of
 from gerund.concepts.words import is_animal, is_person, is_thing, senses
 
-_HUMAN = {"he", "she", "i", "we", "you", "who", "someone", "somebody", "everyone", "everybody"}
+_HUMAN = {
+    *("he", "she", "i", "we", "you", "who", "someone", "somebody", "everyone", "everybody"),
+    *("me", "us"),
+}
 FINITE = {"VBZ", "VBP", "VBD", "MD"}
 
 
@@ -12,7 +15,7 @@ def is_human(token: Token) -> bool:
 
 
 def _names_a_person(token: Token) -> bool:
-    if token.lower_ in _HUMAN:
+    if (token.lower_ in _HUMAN and token.text != "US") or token.ent_type_ == "PERSON":
         return True
     if token.lower_ in STAND_INS or token.like_num:
         # It stands for whoever the caption is about.
@@ -21,6 +24,11 @@ def _names_a_person(token: Token) -> bool:
     noun = noun_of(token)
     # A name is a capitalised word that WordNet has as no common noun.
     return is_person(noun) or noun == "group" or (token.pos_ == "PROPN" and not senses(noun))
+
+
+def may_hide_a_name(token: Token) -> bool:
+    """To WordNet, "Anna" is a coin and "Bill" a statute."""
+    return token.pos_ == "PROPN" and token.is_title and not _names_a_person(token)
 
 
 def is_ing_noun(token: Token) -> bool:

@@ -17,7 +17,7 @@ _REPEATS = 3
 
 def visualness(photos: Embeddings, positives: Rows, rng: np.random.Generator) -> float | None:
     """Two-fold average precision against sampled negatives. None if there are too few of those."""
-    others = np.setdiff1d(np.arange(len(photos)), positives)
+    others = np.delete(np.arange(len(photos)), positives)
     count = min(len(positives), _MOST_POSITIVES, len(others) // NEGATIVES)
     if count < 2:
         return None

@@ -2,38 +2,37 @@
 
 from functools import cache
 
-from gerund.lexicon.wordnet import Synset, wordnet
+from gerund.lexicon.senses import Sense, counted_senses, irregular_forms, lemmas
 
 _PEOPLE = {"person.n.01", "people.n.01", "social_group.n.01", "homo.n.02"}
 _ANIMALS = {"animal.n.01", "animal_group.n.01"}
 
 
 @cache
-def ancestors(sense: Synset) -> frozenset[Synset]:
+def ancestors(sense: Sense) -> frozenset[Sense]:
     """A sense and all its hypernyms."""
-    above = sense.hypernyms() + sense.instance_hypernyms()
-    return frozenset([sense]).union(*map(ancestors, above))
+    return frozenset([sense]).union(*map(ancestors, sense.hypernyms + sense.classes))
 
 
 @cache
-def senses(word: str, pos: str = "n") -> dict[Synset, float]:
+def senses(word: str, pos: str = "n") -> dict[Sense, float]:
     """A lemma's senses, each with its share of the uses that WordNet's makers counted."""
-    lemmas = wordnet().lemmas(word.replace(" ", "_"), pos)
+    listed = enumerate(counted_senses(word, pos), 1)
     # Senses are listed most common first, which orders those that were never counted.
-    counts = {lemma.synset(): lemma.count() + 1 / rank for rank, lemma in enumerate(lemmas, 1)}
+    counts = {sense: count + 1 / rank for rank, (sense, count) in listed}
     return {sense: count / sum(counts.values()) for sense, count in counts.items()}
 
 
 @cache
 def uses(word: str, pos: str) -> int:
     """How often WordNet's makers counted a lemma, plus one a sense."""
-    return sum(lemma.count() + 1 for lemma in wordnet().lemmas(word, pos))
+    return sum(count + 1 for _, count in counted_senses(word, pos))
 
 
 @cache
 def verb_lemma(word: str) -> str | None:
     """The verb that a lower-case word is a form of, if any."""
-    forms = wordnet()._morphy(word, "v")
+    forms = lemmas(word, "v")
     if not forms and word.endswith("ing") and (gear := word.removesuffix("ing")):
         # New sports are named for their gear faster than WordNet lists them.
         return gear if gear.endswith(("board", "surf", "ski", "sail")) else None
@@ -57,14 +56,14 @@ def gerund(verb: str) -> str:
 
 @cache
 def _listed_gerunds() -> dict[str, str]:
-    irregular = wordnet()._exception_map["v"]
+    irregular = irregular_forms("v")
     return {verb: form for form, verbs in irregular.items() if form[-3:] == "ing" for verb in verbs}
 
 
 @cache
 def noun_lemma(word: str) -> str:
     """The singular, unless the plural means something else ("glasses", "shorts")."""
-    forms = wordnet()._morphy(word, "n")
+    forms = lemmas(word, "n")
     singulars = [form for form in forms if form != word and not word.endswith("ss")]
     if not singulars:
         return word
@@ -73,9 +72,9 @@ def noun_lemma(word: str) -> str:
     return max(singulars, key=lambda form: uses(form, "n"))
 
 
-def _is_worn_or_held(sense: Synset) -> bool:
-    return sense.lexname() == "noun.artifact" and any(
-        above.name() in {"clothing.n.01", "optical_instrument.n.01", "hand_tool.n.01"}
+def _is_worn_or_held(sense: Sense) -> bool:
+    return sense.category == "noun.artifact" and any(
+        above.name in {"clothing.n.01", "optical_instrument.n.01", "hand_tool.n.01"}
         for above in ancestors(sense)
     )
 
@@ -84,7 +83,7 @@ def _share(noun: str, kinds: set[str]) -> float:
     return sum(
         share
         for sense, share in senses(noun).items()
-        if any(above.name() in kinds for above in ancestors(sense))
+        if any(above.name in kinds for above in ancestors(sense))
     )
 
 

@@ -1,6 +1,8 @@
 """Word vectors, from a file in GloVe's text format or from spaCy's large English model."""
 
 import gzip
+import os
+import sys
 import zlib
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -14,7 +16,7 @@ from numpy.typing import NDArray
 from gerund.errors import GerundError, require_extra
 from gerund.results import Matrix
 
-SPACY_MODEL = "en_core_web_lg"
+SPACY, SPACY_MODEL = "spacy", "en_core_web_lg"
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,9 +54,16 @@ class WordVectors:
         return np.array([all(word in self for word in phrase.split()) for phrase in phrases], bool)
 
 
-def load_vectors(path: Path | None = None, words: Collection[str] | None = None) -> WordVectors:
+def glove_file(source: str | os.PathLike[str] | None) -> Path | None:
+    """The file that `--word-vectors` names. None stands for spaCy's vectors."""
+    return None if not source or str(source) in (SPACY, SPACY_MODEL) else Path(source).expanduser()
+
+
+def load_vectors(
+    source: str | os.PathLike[str] | None = None, words: Collection[str] | None = None
+) -> WordVectors:
     """A GloVe file's vectors, or else spaCy's. Naming the `words` needed saves parsing the rest."""
-    return _spacy_vectors() if path is None else read_glove(path, words)
+    return read_glove(path, words) if (path := glove_file(source)) else _spacy_vectors()
 
 
 def read_glove(path: Path, words: Collection[str] | None = None) -> WordVectors:
@@ -104,7 +113,8 @@ def _spacy_vectors() -> WordVectors:
     require_extra("captions", "Using spaCy's word vectors")
     if find_spec(SPACY_MODEL) is None:
         raise GerundError(
-            f"spaCy's word vectors are missing. Run: python -m spacy download {SPACY_MODEL}"
+            "spaCy's word vectors are missing. Give a GloVe file as --word-vectors, or run: "
+            f"{sys.executable} -m spacy download {SPACY_MODEL}"
         )
     import spacy
 

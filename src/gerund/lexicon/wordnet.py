@@ -1,28 +1,63 @@
-"""WordNet, through NLTK."""
+"""WordNet's data, where NLTK keeps it, and NLTK's reader of it."""
 
 import io
 import logging
+import os
 import sys
+import zipfile
 from functools import cache
+from pathlib import Path
 from typing import Any
 
-from gerund.errors import GerundError
-
-Synset = Any
-"""One of NLTK's word senses."""
+from gerund.errors import GerundError, require_extra
+from gerund.memo import Memo
 
 log = logging.getLogger("gerund")
 
 
 @cache
 def wordnet() -> Any:
-    """NLTK's WordNet reader. The data is downloaded on first use if NLTK cannot find it."""
-    import nltk
+    """NLTK's reader, which has all of WordNet. `senses` is far quicker for nouns and verbs."""
+    data = _data()
     from nltk.corpus.reader import WordNetCorpusReader
 
     class English(WordNetCorpusReader):
         def map_wn(self, version: str = "wordnet") -> None:
             """Skip the mapping that only other languages need: it is most of the loading time."""
+
+    # Only other languages are read from the second argument, but NLTK warns when it is None.
+    return English(data, object())
+
+
+def wordnet_file(name: str) -> bytes:
+    place = wordnet_place()
+    try:
+        if place.is_dir():
+            return (place / name).read_bytes()
+        with zipfile.ZipFile(place) as archive:
+            return archive.read(f"wordnet/{name}")
+    except Exception as error:  # A damaged archive has errors of many kinds.
+        raise GerundError(
+            f"Cannot read WordNet in {place}: {error}. Delete it, and it is downloaded again."
+        ) from error
+
+
+@cache
+def wordnet_place() -> Path:
+    """WordNet's folder or archive. NLTK takes two seconds to import, so its answer is kept."""
+    memo, search = Memo("captions-1", "wordnet"), f"{sys.prefix} {os.environ.get('NLTK_DATA')}"
+    if (kept := memo.find([search])) and os.path.exists(kept[search]):
+        return Path(os.fsdecode(kept[search]))
+    data = _data()
+    place = data.zipfile.filename if hasattr(data, "zipfile") else data.path
+    memo.keep({search: os.fsencode(place)})
+    return Path(place)
+
+
+def _data() -> Any:
+    """NLTK's pointer to the data, which is downloaded on first use."""
+    require_extra("captions", "Reading WordNet")
+    import nltk
 
     if not installed_data():
         log.info("Downloading WordNet, once.")
@@ -32,8 +67,7 @@ def wordnet() -> Any:
             "WordNet is not installed, and could not be downloaded. With a connection, run: "
             f"{sys.executable} -m nltk.downloader wordnet"
         )
-    # Only other languages are read from the second argument, but NLTK warns when it is None.
-    return English(data, object())
+    return data
 
 
 def installed_data() -> Any:
@@ -45,4 +79,6 @@ def installed_data() -> Any:
             return nltk.data.find(name)
         except LookupError:
             continue
+        except (OSError, zipfile.BadZipFile):  # A download that was cut short is made again.
+            return None
     return None

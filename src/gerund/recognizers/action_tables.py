@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from gerund.encoders.base import Encoder
 from gerund.errors import GerundError
@@ -16,7 +15,7 @@ from gerund.verbs.shipped import predict_attributes, read_phrase
 log = logging.getLogger("gerund")
 
 SOURCES = ("predicted", "gold", "both")
-ENCODER, SPACY = "encoder", "spacy"
+ENCODER = "encoder"
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,7 +23,7 @@ class Describer:
     attributes: str = "predicted"
     """One of `SOURCES`."""
     word_vectors: str = ENCODER
-    """`ENCODER` for the encoder's own text model, `SPACY`, or the path of a GloVe file."""
+    """`ENCODER` for the encoder's own text model, "spacy", or the path of a GloVe file."""
     gold: Mapping[str, Codes] = field(default_factory=dict)
     """The annotated attributes of each verb template."""
 
@@ -55,8 +54,7 @@ class Describer:
             return encoder.encode_phrases([plain_prompt(action) for action in actions], progress)
         contents = [_content_words(action) for action in actions]
         needed = {word for words in contents for word in words}
-        path = None if self.word_vectors == SPACY else Path(self.word_vectors)
-        vectors = load_vectors(path, needed)
+        vectors = load_vectors(self.word_vectors, needed)
         means = vectors.embed([" ".join(words) for words in contents])
         if blank := [action for action, mean in zip(actions, means, strict=True) if not mean.any()]:
             raise GerundError(

@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import log_softmax
 
+from gerund.odds import log_sum_exp
 from gerund.results import Matrix
 from gerund.verbs.schema import ATTRIBUTES, SPANS, VALUES, from_logits
 
@@ -32,7 +32,8 @@ def balanced(labels: Labels) -> Matrix:
 
 def cross_entropy(outputs: Matrix, table: Matrix, labels: Labels) -> tuple[Matrix, Matrix]:
     """Equation 4: a softmax over the seen actions of A·W·g(z)."""
-    log_chances = log_softmax(outputs @ table.T, axis=1)
+    logits = outputs @ table.T
+    log_chances = logits - log_sum_exp(logits)[:, None]
     return -log_chances[np.arange(len(labels)), labels], np.exp(log_chances) @ table - table[labels]
 
 

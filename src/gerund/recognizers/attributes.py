@@ -7,10 +7,10 @@ from itertools import compress
 from typing import ClassVar, Self
 
 import numpy as np
-from scipy.special import softmax
 
 from gerund.encoders.base import Encoder
 from gerund.errors import GerundError
+from gerund.odds import softmax
 from gerund.progress import Progress, silent
 from gerund.recognizers.action_tables import SOURCES, Describer, some_names
 from gerund.recognizers.attribute_losses import SIGNATURE
@@ -58,7 +58,7 @@ class AttributeRecognizer:
         penalty = self.model.hub_penalty(table)
 
         def score(photos: Embeddings) -> Scores:
-            return Scores(softmax(self.model.outputs(photos) @ weights - penalty, axis=1))
+            return Scores(softmax(self.model.outputs(photos) @ weights - penalty))
 
         return score
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from typing import ClassVar, Self
 
 import numpy as np
-from scipy.special import softmax
 
 from gerund.encoders.base import Encoder
 from gerund.errors import GerundError
+from gerund.odds import softmax
 from gerund.progress import Progress, silent
 from gerund.recognizers.base import Arrays, Scorer, Scores, Settings
 from gerund.recognizers.zero_shot import ZeroShotRecognizer
@@ -44,7 +44,7 @@ class CaptionRecognizer:
                     f'This recognizer was not trained for "{new[0]}". Leave that out, or run '
                     "`gerund learn --captions` again with it in the list."
                 )
-            return lambda photos: Scores(softmax(logits(self.arrays, photos)[:, columns], axis=1))
+            return lambda photos: Scores(softmax(logits(self.arrays, photos)[:, columns]))
         zero_shot = ZeroShotRecognizer(tuple(actions)).scorer(actions, encoder, progress)
 
         def score(photos: Embeddings) -> Scores:
@@ -88,7 +88,7 @@ def corrected(scores: Scores, places: list[int], choice: Matrix, mention: Matrix
     before = scores.probabilities[:, places]
     evidence = SOFTENING * np.log(np.maximum(before, 1e-30)) + choice
     mentioned = np.log(np.maximum(mention, 0) + _MENTION_FLOOR)
-    shares = softmax(_CHOICE_WEIGHT * evidence + _MENTION_WEIGHT * mentioned, axis=1)
+    shares = softmax(_CHOICE_WEIGHT * evidence + _MENTION_WEIGHT * mentioned)
     probabilities = scores.probabilities.copy()
     probabilities[:, places] = shares * before.sum(1, keepdims=True)
     return Scores(probabilities, scores.fits, scores.independent)

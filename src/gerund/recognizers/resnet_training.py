@@ -9,15 +9,16 @@ from typing import Any, Self
 import numpy as np
 import torch
 from PIL import Image
-from scipy.special import softmax
 from torch import nn
 
 from gerund.encoders.base import Pixels
 from gerund.encoders.convnet_layers import best_device, for_inference, to_input
 from gerund.media.photos import open_photo
+from gerund.odds import softmax
 from gerund.progress import Progress, silent
 from gerund.recognizers.attribute_losses import Labels, Loss, balanced
-from gerund.recognizers.attribute_models import AttributeModel, reference_rows
+from gerund.recognizers.attribute_models import AttributeModel
+from gerund.recognizers.attribute_training import reference_rows
 from gerund.results import Embeddings, Matrix, unit
 from gerund.threads import batches, map_in_order
 
@@ -55,7 +56,7 @@ class ResnetTraining:
         self._optimise(
             "Training the ResNet",
             head,
-            lambda logits, labels: softmax(logits, axis=1) - truth[labels],
+            lambda logits, labels: softmax(logits) - truth[labels],
             epochs,
             {"lr": 1e-4, "eps": 1e-8},
         )

@@ -14,7 +14,7 @@ from gerund.lexicon.dictionary import (
     wordnet_entries,
     words_of,
 )
-from gerund.lexicon.vectors import SPACY_MODEL, WordVectors, load_vectors
+from gerund.lexicon.vectors import SPACY_MODEL, WordVectors, glove_file, load_vectors
 from gerund.verbs.dataset import SPLITS, Verbs, read_verbs
 from gerund.verbs.download import verb_folder
 from gerund.verbs.schema import VALUES
@@ -45,7 +45,7 @@ class Sources:
     @cached_property
     def vectors_file(self) -> Path | None:
         if self.vectors_name is not None:
-            return None if self.vectors_name == SPACY_MODEL else Path(self.vectors_name)
+            return glove_file(self.vectors_name)
         return min((self.data / "verbs").glob("glove*"), default=None) if self.data else None
 
     @cached_property

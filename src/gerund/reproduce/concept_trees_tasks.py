@@ -9,13 +9,14 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from gerund.api.captioned import Captioned, Parsed, PhotoFinder, read_captioned
+from gerund.api.captioned import Captioned, Parsed, read_captioned
 from gerund.concepts.extraction import Concept, extract
 from gerund.concepts.words import is_concrete, is_person, noun_lemma
 from gerund.errors import GerundError
 from gerund.progress import Progress, silent
 from gerund.readers.captions import read_captions
 from gerund.readers.labels import read_labels
+from gerund.readers.photo_finder import PhotoFinder
 from gerund.results import Action
 from gerund.threads import batches
 

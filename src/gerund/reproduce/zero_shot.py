@@ -12,7 +12,7 @@ from gerund.api.workspace import Workspace
 from gerund.encoders.convnets import RESNET, Convnet
 from gerund.encoders.loading import EncoderChoice
 from gerund.errors import GerundError, require_extra
-from gerund.lexicon.vectors import WordVectors, load_vectors
+from gerund.lexicon.vectors import WordVectors, glove_file, load_vectors
 from gerund.progress import Progress, silent
 from gerund.readers.text import read_text
 from gerund.recognizers.attribute_models import METHODS
@@ -123,7 +123,7 @@ def zero_shot_table(
             "unseen": min(len(split.unseen) for split in runs.values()),
             "seeds": list(runs),
         }
-        note = _note(trial, list(runs), bool(imsitu), word_vectors)
+        note = _note(trial, list(runs), bool(imsitu), glove_file(word_vectors))
         for method, results in measured.items():
             paper = dict(zip(("top1", "top5"), PAPER.get(method, ()), strict=False))
             yield Row(method, results, paper, setting, note)

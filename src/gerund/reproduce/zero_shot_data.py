@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from gerund.concepts.extraction import extract
+from gerund.concepts.extraction_workers import extract_all
 from gerund.concepts.words import uses, verb_lemma
 from gerund.errors import GerundError
 from gerund.progress import Progress, silent
@@ -91,7 +91,7 @@ def _captioned(
     """Each photo under the verb that most of its captions give a person, if at least two do."""
     captions = read_captions(file)
     votes: defaultdict[Path, Counter[str]] = defaultdict(Counter)
-    found = extract([caption.text for caption in captions], progress)
+    found = extract_all([caption.text for caption in captions], progress)
     for caption, mentions in zip(captions, found, strict=True):
         votes[file.parent / "images" / caption.photo].update({m.concept.verb for m in mentions})
     photos_with = Counter(verb for counts in votes.values() for verb in counts)

@@ -17,9 +17,8 @@ from gerund.metrics import hits
 from gerund.progress import Progress, silent
 from gerund.recognizers.action_tables import plain_prompt
 from gerund.recognizers.attribute_losses import Labels, balanced
-from gerund.recognizers.attribute_models import (
-    METHODS,
-    AttributeModel,
+from gerund.recognizers.attribute_models import METHODS, AttributeModel
+from gerund.recognizers.attribute_training import (
     SeenPhotos,
     Tuning,
     action_folds,

@@ -47,9 +47,8 @@ def verb_folder(data: Path | None, name: str = "attributes") -> Path:
         path = folder / file
         if not path.is_file() or _checksum(path.read_bytes()) != checksum:
             url = f"{REPOSITORY}/{COMMITS[name]}/data/VerbsWithAttributes/{file}"
-            content = _fetch(
-                url, checksum, by_hand=f"put it in DIR/verbs/{name} and pass --data DIR"
-            )
+            by_hand = f"put it in DIR/verbs/{name} and pass --data DIR (--verb-data to `learn`)"
+            content = _fetch(url, checksum, by_hand)
             with replacing(path) as scratch:
                 scratch.write_bytes(content)
     return folder

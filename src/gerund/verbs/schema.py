@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from gerund.odds import sigmoid, softmax
 from gerund.results import Matrix
 
 Codes = NDArray[np.integer[Any]]
@@ -88,11 +89,10 @@ def most_likely(probabilities: Probabilities) -> Codes:
 
 def from_logits(logits: Matrix) -> Probabilities:
     """The paper's Equation 1: a sigmoid for each binary attribute, a softmax for each other."""
-    probabilities = (1 + np.tanh(logits / 2)) / 2
+    probabilities = sigmoid(logits)
     for attribute, span in zip(ATTRIBUTES, SPANS, strict=True):
         if not attribute.binary:
-            odds = np.exp(logits[:, span] - logits[:, span].max(1, keepdims=True))
-            probabilities[:, span] = odds / odds.sum(1, keepdims=True)
+            probabilities[:, span] = softmax(logits[:, span])
     return probabilities
 
 

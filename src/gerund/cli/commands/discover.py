@@ -37,7 +37,7 @@ def discover(
         float, typer.Option(min=0, max=1, help="How well a concept's photos must stand out.")
     ] = 0.55,
     word_vectors: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="GloVe text, in place of the encoder's.")
+        Path | None, typer.Option(metavar="FILE", help="A file in GloVe's format, or 'spacy'.")
     ] = None,
     encoder: EncoderOption = None,
     fast: FastOption = False,

@@ -19,7 +19,7 @@ def reproduce_attributes(
     seeds: Annotated[int, typer.Option(min=1, help="Runs of each neural model.")] = 3,
     word_vectors: Annotated[
         str | None,
-        typer.Option(metavar="FILE", help="Word vectors in GloVe's format, or en_core_web_lg."),
+        typer.Option(metavar="FILE", help="A file in GloVe's format, or 'spacy'."),
     ] = None,
     dictionary: Annotated[
         Path | None,

@@ -28,7 +28,7 @@ def reproduce_concept_trees(
         bool, typer.Option("--fine-tune", help="Train VGG-16 or a ResNet too. It wants a GPU.")
     ] = False,
     word_vectors: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="GloVe text, in place of en_core_web_lg.")
+        Path | None, typer.Option(metavar="FILE", help="A file in GloVe's format, or 'spacy'.")
     ] = None,
     form: FormatOption = Format.table,
 ) -> None:

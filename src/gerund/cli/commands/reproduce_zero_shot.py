@@ -23,7 +23,7 @@ def reproduce_zero_shot(
     seed: Annotated[int, typer.Option(min=0, help="The first split's seed.")] = 0,
     word_vectors: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="Vectors in GloVe's text format, in place of spaCy's."),
+        typer.Option(metavar="FILE", help="A file in GloVe's format, or 'spacy'."),
     ] = None,
     train_encoder: Annotated[
         int, typer.Option(min=0, metavar="EPOCHS", help="First train the ResNet on seen verbs.")

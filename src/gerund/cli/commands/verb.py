@@ -49,6 +49,8 @@ def verb(
     for result in results:
         if result.warning:
             say(printable(f"{result.phrase}: {result.warning}"))
+    if len(phrases) > 1 and {"a", "an", "the"} & {*phrases}:
+        say('Each word was read alone. Put quotes around a phrase: gerund verb "riding a horse"')
 
 
 def _rows(record: Record) -> list[dict[str, Any]]:
