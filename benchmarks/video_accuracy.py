@@ -76,7 +76,7 @@ def falls_and_their_reverses(people, falling):
 
 
 def try_duration_prior(people, actions, by_name):
-    length = priors.expected_level(actions, "duration", ["seconds", "minutes", "hours", "days"])
+    length = priors.expected_level(actions, "duration", ("seconds", "minutes", "hours", "days"))
     plain_path = smoothing.best_path
 
     def durable_path(evidence, costs, weight):

@@ -57,7 +57,7 @@ def cross_validate_segments(
 ) -> float | None:
     """Frame accuracy on whole videos that were held out. None if there is only one."""
     actions = _all_actions(labels, actions)
-    videos = read_labelled(workspace, labels, actions)
+    videos = read_labelled(workspace, labels, actions, warn=False)  # as learning has
     folds = min(FOLDS, len(videos))
     if folds < 2:
         return None
@@ -71,7 +71,7 @@ def cross_validate_segments(
 
 
 def read_labelled(
-    workspace: Workspace, labels: Sequence[Label], actions: Sequence[Action]
+    workspace: Workspace, labels: Sequence[Label], actions: Sequence[Action], warn: bool = True
 ) -> list[LabelledVideo]:
     """Each readable file once. A photo counts as a still video of one second."""
     columns = {action.words: column for column, action in enumerate(actions)}
@@ -95,7 +95,7 @@ def read_labelled(
         if entry.error:
             continue
         frames = _frames(workspace, entry)
-        if frames.warning:
+        if frames.warning and warn:
             _log.warning("%s: %s", entry.path, frames.warning)
         if not len(frames.starts):
             errors.append(Result(entry.path, error="the picture is black throughout"))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -20,7 +21,8 @@ _ORDINARY_SPEED = 0.2
 _FASTEST = 1.5  # times that; beyond it the camera is probably what moves
 
 
-def expected_level(actions: Sequence[Action], group: str, levels: Sequence[str]) -> Matrix:
+@lru_cache(maxsize=4)  # every video of a run asks the same
+def expected_level(actions: tuple[Action, ...], group: str, levels: tuple[str, ...]) -> Matrix:
     """(actions,): each verb's expected place, from 0, among an attribute's ordered values."""
     chances = predict_attributes([action.words for action in actions])
     chances = chances[:, [VALUES.index((group, level)) for level in levels]]
@@ -31,7 +33,7 @@ def score_with_priors(scorer: Scorer, frames: Frames, actions: Sequence[Action])
     """Favour common actions, and verbs of motion where the picture moves."""
     scores = scorer(frames.vectors)
     pace = np.minimum(speed(frames) / _ORDINARY_SPEED, _FASTEST)
-    energy = expected_level(actions, "motion", ("none", "low", "medium", "high"))
+    energy = expected_level(tuple(actions), "motion", ("none", "low", "medium", "high"))
     prior = MOTION_WEIGHT * np.outer(pace, energy)
     if isinstance(scorer, NameScorer):
         # A photo was taken for what it shows. A frame is any moment, and most show plain actions.
