@@ -5,6 +5,8 @@ import shutil
 
 import pandas as pd
 from conftest import EXAMPLES
+from PIL import Image
+from web.serving import write_video
 
 import gerund
 from gerund.api.workspace import Workspace
@@ -35,6 +37,15 @@ def test_the_command_exports_corrections_and_guards_its_output(gerund_cli, tmp_p
     assert list(rows.action[1:]) == ["taking a photo"] * 2
     assert list(rows.corrected) == [False, False, True]
     assert "--overwrite" in gerund_cli(*command, status=2).stderr
+
+
+def test_timelines_keep_the_tree_of_folders_and_encode_no_photo(fake_encoder, tmp_path):
+    (clips := tmp_path / "study" / "clips").mkdir(parents=True)
+    Image.new("RGB", (8, 8), "blue").save(tmp_path / "study" / "still.png")
+    write_video(clips / "a.mp4", [Image.new("RGB", (8, 8), "red")], seconds=1)
+    done = gerund.export(clips.parent, "vtt", tmp_path / "out", "red, blue", encoder=fake_encoder)
+    assert done.files == [tmp_path / "out" / "clips" / "a.vtt"]
+    assert (done.summary.photos, done.summary.encoded) == (0, 1)
 
 
 def test_a_fiftyone_dataset_counts_a_videos_frames(shared_data, tmp_path):

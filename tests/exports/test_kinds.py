@@ -4,7 +4,8 @@ import json
 import os
 import shutil
 import subprocess
-from pathlib import Path
+from dataclasses import replace
+from pathlib import Path, PureWindowsPath
 
 import pandas as pd
 import pympi
@@ -15,8 +16,8 @@ from hypothesis import strategies as st
 
 from gerund.api.exporting import KINDS, export_results
 from gerund.errors import GerundError
-from gerund.exports.destinations import folder_name
-from gerund.results import Result, Scored, Segment
+from gerund.exports.destinations import below_top, folder_name
+from gerund.results import Action, Result, Scored, Segment
 
 AWKWARD = ['=cmd|" /C calc"!A0', "../../up", "<b>bold</b> & 'so' --> on", "läuft 走る", "CON"]
 LIGHTROOM_SIDECAR = """<?xpacket begin="\ufeff" id="W5M0MpCehiHzreSzNTczkc9d"?>
@@ -93,6 +94,17 @@ def test_the_budget_adds_up_time_and_bouts(tmp_path):
     assert list(table.loc[("(all photos)", "none of these"), ["photos", "share"]]) == [1, 0.25]
 
 
+def test_the_budget_gives_every_video_the_lists_rows_and_its_warning(tmp_path):
+    cut = replace(video(tmp_path / "a.mp4", (0, 2, "sit")), warning="it is cut off")
+    results = [cut, video(tmp_path / "b.mp4", (0, 4, "walk"))]
+    listed = map(Action, ["walk", "run", "sit"])
+    export_results(results, "budget", tmp_path / "b.csv", actions=listed)
+    table = pd.read_csv(tmp_path / "b.csv")
+    assert list(table.action) == ["walk", "run", "sit", "none of these"] * 3
+    assert list(table.seconds) == [0, 0, 2, 0, 4, 0, 0, 0, 4, 0, 2, 0]
+    assert list(table.warning.fillna("")) == ["it is cut off"] * 4 + [""] * 8
+
+
 @pytest.mark.parametrize("kind", ["folders", "copies"])
 def test_each_action_gets_its_own_folder_inside_the_destination(kind, tmp_path):
     names = [*AWKWARD, "a/b", "a:b", "A_B", "..", None]
@@ -129,6 +141,82 @@ def test_overwriting_never_costs_a_photo(tmp_path):
         sorted_already.path,
         namesake.path,
     ]
+
+
+def sorted_into(folder: Path) -> dict[str, str]:
+    return {x.relative_to(folder).as_posix(): x.read_text() for x in folder.glob("*/*")}
+
+
+@pytest.mark.parametrize("kind", ["folders", "copies"])
+def test_a_rerun_inside_the_exported_folder_sorts_afresh(kind, tmp_path):
+    moving, staying = photo(tmp_path / "a.jpg", "sit"), photo(tmp_path / "c" / "b.jpg", "run")
+    first = export_results([moving, staying], kind, out := tmp_path / "sorted").files
+    (out / "mine").mkdir()
+    shutil.copy2(moving.path, out / "mine")
+    namesake = photo(tmp_path / "b.jpg", "run")  # it takes the name that `staying` had
+    found_again = [replace(staying, path=str(path)) for path in first]
+    again = [replace(moving, action="run"), staying, namesake, *found_again]
+    export_results(again, kind, out, overwrite=True)
+    assert sorted_into(out) == {
+        "mine/a.jpg": moving.path,
+        "run/a.jpg": moving.path,
+        "run/b.jpg": namesake.path,
+        "run/b (2).jpg": staying.path,
+    }
+    assert not (out / "sit").exists()
+
+
+def test_a_copy_that_was_edited_or_is_the_last_one_stays(tmp_path):
+    edited, deleted = photo(tmp_path / "a.jpg", "sit"), photo(tmp_path / "b.jpg", "sit")
+    export_results([edited, deleted], "copies", out := tmp_path / "sorted")
+    (out / "sit" / "a.jpg").write_text("retouched")
+    os.remove(deleted.path)
+    export_results([replace(edited, action="run")], "copies", out, overwrite=True)
+    assert sorted_into(out) == {
+        "sit/a.jpg": "retouched",
+        "sit/b.jpg": deleted.path,
+        "run/a.jpg": edited.path,
+    }
+
+
+@pytest.mark.parametrize("kind", ["xmp", "lightroom", "folders"])
+def test_the_longest_names_can_be_exported(kind, tmp_path):
+    results = [photo(tmp_path / folder / f"{'é' * 125}.jpg", "run") for folder in "ab"]
+    assert [x.is_file() for x in export_results(results, kind, tmp_path / "out").files] == [
+        True
+    ] * 2
+
+
+def test_folders_on_several_drives_keep_apart():
+    folders = {PureWindowsPath(x) for x in ("C:/day/1", "D:/day/1", "//box/share/day")}
+    below = {path.as_posix() for path in below_top(folders).values()}
+    assert below == {"C/day/1", "D/day/1", "box_share/day"}
+
+
+@pytest.mark.parametrize(
+    ("kind", "out", "advice"),
+    [
+        ("csv", "a.xlsx", "ends in .csv"),
+        ("parquet", "a.CSV", "ends in .parquet"),
+        ("vtt", "a.eaf", "Give a folder"),
+        ("budget", ".", "answers.csv"),
+        ("csv", "-", "answers.csv"),
+    ],
+)
+def test_a_misleading_destination_is_refused(kind, out, advice, awkward, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(GerundError, match=advice):
+        export_results(awkward, kind, out, overwrite=True)
+    assert os.listdir() == ["in"]
+
+
+def test_a_sidecar_that_is_already_right_is_not_touched(tmp_path):
+    (sidecar := tmp_path / "a.xmp").write_text(LIGHTROOM_SIDECAR, "utf-8")
+    results = [photo(tmp_path / "a.jpg", "jumping")]
+    export_results(results, "xmp", tmp_path)
+    os.utime(sidecar, (1e9, 1e9))
+    export_results(results, "xmp", tmp_path)
+    assert sidecar.stat().st_mtime == 1e9
 
 
 def test_exiftool_reads_the_keywords(awkward, tmp_path):

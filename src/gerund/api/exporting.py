@@ -1,5 +1,6 @@
 """Results in other tools' formats."""
 
+import logging
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
@@ -14,11 +15,17 @@ from gerund.library.scope import is_remote
 from gerund.media.files import find_media
 from gerund.readers.actions import ActionList
 from gerund.readers.filenames import kind_by_name
-from gerund.results import Result, Summary
+from gerund.results import Action, Result, Summary
 
 __all__ = ["KINDS", "Exported", "export", "export_results"]
 
 Place = str | os.PathLike[str]
+
+_FORMATS = frozenset(
+    ".csv .tsv .parquet .xls .xlsx .ods .json .jsonl .vtt .srt .eaf .xmp .zip".split()
+)
+
+logger = logging.getLogger("gerund")
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,20 +65,37 @@ def export(
     # A wrong kind or destination shows before the tagging, which may take hours.
     kind, _ = _checked(to, out, overwrite)
     paths = as_list(given)  # type: ignore[arg-type]
-    if kind.needs_video and not any(found.kind == "video" for found in find_media(paths)):
-        raise GerundError(
-            f"There is no video to export in {', '.join(paths)}, and --to {to} writes timelines. "
-            "For photos, use --to csv or --to xmp."
-        )
+    neighbours: set[str] = set()
+    if kind.needs_video:  # photos have no timeline, and so are not encoded
+        media = [found for found in find_media(paths) if found.kind or found.error]
+        if not any(found.kind == "video" for found in media):
+            raise GerundError(
+                f"There is no video to export in {', '.join(paths)}, and --to {to} writes "
+                "timelines. For photos, use --to csv or --to xmp."
+            )
+        neighbours = {os.path.dirname(found.path) for found in media if found.kind == "photo"}
+        paths = [found.path for found in media if found.kind != "photo"]
     stream = iter_tags(paths, actions, **options)
-    return replace(export_results(stream, to, out, overwrite=overwrite), summary=stream.summary)
+    results = list(stream)
+    for result in results:
+        if result.warning:
+            logger.warning("%s: %s", result.path, result.warning)
+    listed = () if actions is None and options.get("recognizer") is None else stream.actions
+    done = export_results(results, to, out, overwrite, listed, neighbours)
+    return replace(done, summary=stream.summary)
 
 
 def export_results(
-    results: Iterable[Result], to: str, out: Place, overwrite: bool = False
+    results: Iterable[Result],
+    to: str,
+    out: Place,
+    overwrite: bool = False,
+    actions: Iterable[Action] = (),
+    neighbours: Iterable[str] = (),
 ) -> Exported:
-    """Write results that are already tagged."""
-    kind, destination = _checked(to, out, overwrite)
+    """Write results that are already tagged. `Destination` describes the last two arguments."""
+    kind, path = _checked(to, out, overwrite)
+    destination = Destination(path, overwrite, tuple(x.name for x in actions), tuple(neighbours))
     everything = list(results)
     readable = [result for result in everything if not result.error]
     if not readable:
@@ -90,17 +114,26 @@ def export_results(
         return Exported(destination.path, len(readable), kind.write(chosen, destination))
     except OSError as error:
         raise GerundError(
-            f"Cannot export to {destination.path}: {error}. Choose another --out."
+            f"Cannot export to {path}: {error.filename or 'a file'}: {error.strerror or error}. "
+            "Check that it is there, and that you may use it."
         ) from error
 
 
-def _checked(to: str, out: Place, overwrite: bool) -> tuple[Kind, Destination]:
+def _checked(to: str, out: Place, overwrite: bool) -> tuple[Kind, Path]:
     kind, path = find_kind(to), Path(out).expanduser()
-    destination = Destination(path, overwrite)
-    if kind_by_name(path.name) and not path.is_dir():
+    suffix, is_folder = path.suffix.lower(), os.path.isdir(path)
+    if kind_by_name(path.name) and not is_folder:
         raise GerundError(f"{path} is the name of a photo or video. Choose another --out.")
-    if kind.suffix or (kind.needs_video and path.is_file()):
-        destination.claim([path])
-    elif path.is_file():
+    own = kind.suffix or kind.single_suffix
+    if suffix in _FORMATS - {own} and not is_folder:
+        wanted = f"a name that ends in {kind.suffix}" if kind.suffix else "a folder"
+        raise GerundError(f"--to {to} does not write a {suffix} file. Give {wanted} as --out.")
+    special = str(path) == "-" or (os.path.exists(path) and not os.path.isfile(path))
+    if kind.suffix and special:
+        example = (path if is_folder else Path()) / f"answers{kind.suffix}"
+        raise GerundError(f"--to {to} writes a file. Give --out its name, such as {example}.")
+    if kind.suffix or (suffix == kind.single_suffix and not is_folder):
+        Destination(path, overwrite).claim([path])
+    elif os.path.exists(path) and not is_folder:
         raise GerundError(f"{path} is a file, and --to {to} fills a folder. Choose another --out.")
-    return kind, destination
+    return kind, path

@@ -1,11 +1,13 @@
 """A folder for each action, holding links to the files or copies of them."""
 
-import filecmp
+import json
 import os
 import secrets
 import shutil
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from gerund.atomic import replacing
@@ -16,23 +18,30 @@ from gerund.exports.destinations import (
     FreshNames,
     answers,
     folder_name,
-    source,
+    sources,
 )
+from gerund.media.files import content_digest
 from gerund.results import Result
+
+COPIES_MADE = ".gerund-copies.json"
+"""Lists the copies that Gerund made, which tells them from files that the user sorted by hand."""
 
 
 def write_links(results: Sequence[Result], destination: Destination) -> list[Path]:
-    return _fill(results, destination, _link)
+    return _fill(results, destination, copies=False)
 
 
 def write_copies(results: Sequence[Result], destination: Destination) -> list[Path]:
-    return _fill(results, destination, _copy)
+    return _fill(results, destination, copies=True)
 
 
-def _fill(
-    results: Sequence[Result], destination: Destination, put: Callable[[Path, Path], None]
-) -> list[Path]:
-    places = _places(results, destination.path.resolve())
+def _fill(results: Sequence[Result], destination: Destination, copies: bool) -> list[Path]:
+    root, digest = destination.path.resolve(), cache(_digest)
+    files = dict(zip(sources(results), results, strict=True))
+    made = _copies_made(root)
+    spare = _spare(root, files, made, digest)
+    # An earlier export may lie inside the folder that is exported, and is no part of this one.
+    places = _places({path: x for path, x in files.items() if path not in spare}, root)
     if inside := next((path for path in places.values() if path in places), None):
         raise GerundError(
             f"{inside} is one of the files to export, and Gerund never replaces those. "
@@ -40,49 +49,85 @@ def _fill(
         )
     destination.claim(places)
     for target, original in places.items():
-        if target.is_file() and not target.is_symlink() and not _same_bytes(target, original):
+        users_own = target not in spare and _is_plain(target)
+        if users_own and (target.samefile(original) or digest(target) != digest(original)):
             raise GerundError(
                 f"{target} is not a copy of {original}, and Gerund never replaces a photo or "
                 "video with another. Move it away, or choose another --out."
             )
-    for target, original in places.items():
-        put(original.resolve(), target)
     if destination.overwrite:
-        _drop_stale_links(destination.path.resolve(), places)
+        # First, as a file system that ignores case may know a new place by a stale one's name.
+        _remove(stale := spare - places.keys())
+        made -= stale
+    if copies:
+        names = sorted(path.relative_to(root).as_posix() for path in made.union(places))
+        Destination(root, overwrite=True).write({root / COPIES_MADE: json.dumps(names, indent=0)})
+    for target, original in places.items():
+        if not copies:
+            _link(original.resolve() if original.is_symlink() else original, target)
+        elif not (_is_plain(target) and digest(target) == digest(original)):
+            _copy(original, target)
     return list(places)
 
 
-def _drop_stale_links(root: Path, places: dict[Path, Path]) -> None:
-    """A file whose answer has changed must not stay under its old one."""
-    given = set(places.values())
-    originals = {path.resolve() for path in given}
-    for link in list(root.glob("*/*")):
-        made_here = link.is_symlink() and not link.parent.is_symlink() and link not in given
-        if made_here and link not in places and link.resolve() in originals:
-            link.unlink()
-
-
-def _places(results: Sequence[Result], root: Path) -> dict[Path, Path]:
+def _places(files: dict[Path, Result], root: Path) -> dict[Path, Path]:
     """The original for each file to make."""
     shown: dict[str | None, list[Path]] = defaultdict(list)
-    for result in results:
-        under: Sequence[str | None] = answers(result)
+    # Sorted, so that names which collide get the same numbers each time.
+    for path in sorted(files):
+        under: Sequence[str | None] = answers(files[path])
         for action in under or [None]:
-            shown[action].append(source(result))
+            shown[action].append(path)
     folders = FreshNames()
     places = {}
-    # Sorted, so that names which collide get the same numbers each time.
     for action in sorted(shown, key=lambda name: (name is None, name or "")):
         folder = root / folders.take(folder_name(NONE_OF_THESE if action is None else action))
         names = FreshNames()
-        for path in sorted(set(shown[action])):
+        for path in shown[action]:
             places[folder / names.take(path.stem, path.suffix)] = path
     return places
 
 
-def _same_bytes(first: Path, second: Path) -> bool:
-    """Whether `first` is a spare copy of `second`, and not the file that `second` links to."""
-    return first != second.resolve() and filecmp.cmp(first, second, shallow=False)
+def _copies_made(root: Path) -> set[Path]:
+    try:
+        return {root / name for name in json.loads((root / COPIES_MADE).read_bytes())}
+    except (OSError, ValueError, TypeError):  # without the list, no copy is taken for Gerund's
+        return set()
+
+
+def _spare(
+    root: Path, files: Iterable[Path], made: set[Path], digest: Callable[[Path], bytes]
+) -> set[Path]:
+    """The links and unedited copies that an earlier export made of these very files."""
+    folders = [folder for folder in root.glob("*") if folder.is_dir() and not folder.is_symlink()]
+    there = [path for folder in folders for path in folder.glob("*")]
+    links = {path for path in there if path.is_symlink()}
+    copies = {path for path in there if path in made and _is_plain(path)}
+    if not (earlier := links | copies):
+        return set()
+    originals = {os.path.realpath(path) for path in files if path not in earlier}
+    sizes = {path.stat().st_size for path in copies}
+    contents = {digest(Path(x)) for x in originals if sizes and os.path.getsize(x) in sizes}
+    return {link for link in links if os.path.realpath(link) in originals} | {
+        copy for copy in copies if str(copy) not in originals and digest(copy) in contents
+    }
+
+
+def _remove(stale: set[Path]) -> None:
+    for path in stale:
+        path.unlink()
+    for folder in {path.parent for path in stale}:
+        with suppress(OSError):  # it is not empty
+            folder.rmdir()
+
+
+def _is_plain(path: Path) -> bool:
+    return path.is_file() and not path.is_symlink()
+
+
+def _digest(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return content_digest(file)
 
 
 def _link(original: Path, target: Path) -> None:
@@ -94,13 +139,13 @@ def _link(original: Path, target: Path) -> None:
     except OSError as error:
         raise GerundError(
             f"Cannot make the link {target}: {error.strerror or error}. Check the folder's "
-            "permissions, or use --to copies where links are not allowed."
+            "permissions, or export copies (--to copies) where links are not allowed."
         ) from error
 
 
 def _copy(original: Path, target: Path) -> None:
+    times = original.stat()
     with replacing(target) as scratch:
         # Not the permissions: a read-only original would give a copy that cannot be synced.
         shutil.copyfile(original, scratch)
-        times = original.stat()
         os.utime(scratch, ns=(times.st_atime_ns, times.st_mtime_ns))

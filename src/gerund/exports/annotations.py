@@ -11,7 +11,7 @@ from urllib.parse import quote
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from gerund.errors import GerundError
-from gerund.exports.destinations import Destination, legible, source
+from gerund.exports.destinations import Destination, legible, sources
 from gerund.results import Result
 
 Cue = tuple[int, int, str, float]
@@ -49,9 +49,10 @@ def _write_each(
                 f"{destination.path} can hold one video's timeline, and there are {len(videos)}. "
                 "Give a folder as --out."
             )
-        targets = [destination.path.absolute()]
+        targets = [destination.path.parent.resolve() / destination.path.name]
     else:
-        places = destination.mirror(videos, among=results)
+        everything = zip(destination.mirror(results), results, strict=True)
+        places = [place for place, result in everything if result.segments is not None]
         # Players look for clip.vtt beside clip.mp4; beside a clip.mov too, the names stay whole.
         stems = Counter(str(place.with_suffix("")).casefold() for place in places)
         targets = [
@@ -62,8 +63,8 @@ def _write_each(
         ]
     return destination.write(
         {
-            target: render(_cues(video), source(video), target)
-            for video, target in zip(videos, targets, strict=True)
+            target: render(_cues(video), file, target)
+            for video, file, target in zip(videos, sources(videos), targets, strict=True)
         }
     )
 

@@ -3,9 +3,10 @@
 import os
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from functools import cache
+from pathlib import Path, PurePath
 
 from gerund.atomic import replacing
 from gerund.errors import GerundError
@@ -13,9 +14,11 @@ from gerund.results import Result
 
 NONE_OF_THESE = "none of these"
 
-_NAME_BYTES = 200  # file systems allow 255; the rest is for a number and a suffix
+LONGEST_NAME = 255
+"""In bytes, on the usual file systems."""
+_FOLDER_BYTES = 200
 _UNSAFE = re.compile(r'[<>:"/\\|?*\x00-\x1f\ud800-\udfff]|^[. ]|[. ]$')
-_WINDOWS_DEVICE = re.compile(r"(?i)^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$))")
+_WINDOWS_DEVICE = re.compile(r"(?i)^(?=(con|prn|aux|nul|com\d|lpt\d) *(\.|$))")
 _NOT_TEXT = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -23,42 +26,61 @@ _NOT_TEXT = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 class Destination:
     path: Path
     overwrite: bool = False
+    actions: tuple[str, ...] = ()
+    """The user's list, where it is known."""
+    neighbours: tuple[str, ...] = ()
+    """Folders of files that were left out, but that belong to the same tree."""
 
     def claim(self, targets: Iterable[Path]) -> None:
         """Stop, before anything is written, if a target exists and may not be replaced."""
-        for target in targets:
+        for target in filter(os.path.lexists, targets):
             if target.is_dir() and not target.is_symlink():
                 raise GerundError(
                     f"{target} is a folder, where a file must go. Choose another --out."
                 )
-            if not self.overwrite and os.path.lexists(target):
+            if not self.overwrite:
                 raise GerundError(
-                    f"{target} already exists. Pass --overwrite to replace it, "
+                    f"{target} already exists. Pass --overwrite to replace an earlier export, "
                     "or choose another --out."
                 )
 
     def write(self, files: dict[Path, str]) -> list[Path]:
+        """A file that is already right keeps its date, which photo managers and backups watch."""
         self.claim(files)
         for path, text in files.items():
+            data = text.encode()
+            if path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data:
+                continue
             with replacing(path) as scratch:
-                scratch.write_bytes(text.encode())
+                scratch.write_bytes(data)
         return list(files)
 
-    def mirror(self, results: Sequence[Result], among: Sequence[Result] = ()) -> list[Path]:
+    def mirror(self, results: Sequence[Result]) -> list[Path]:
         """The place of each result's file, were its tree of folders copied here.
 
-        The tree starts at the deepest folder that holds all of `among`, the results by default.
-        A file that is already inside the destination keeps its place.
+        The tree starts at the deepest folder that holds every file. A file that is already inside
+        the destination keeps its place.
         """
-        here = self.path.resolve()
-        root = Path(os.path.commonpath([source(result).parent for result in among or results]))
+        here, as_given = self.path.resolve(), os.path.abspath(self.path)
+        names = [os.path.split(str(result.path)) for result in results]
+        written = {*self.neighbours, *(folder for folder, _ in names)}
+        real = {folder: Path(folder).resolve() for folder in written}
+        below = below_top(set(real.values()))
+        places = {
+            folder: path
+            if path.is_relative_to(here) or Path(os.path.abspath(folder)).is_relative_to(as_given)
+            else here / below[path]
+            for folder, path in real.items()
+        }
+        return [places[folder] / name for folder, name in names]
 
-        def place(result: Result) -> Path:
-            path, as_written = source(result), Path(os.path.abspath(str(result.path)))
-            inside = path.is_relative_to(here) or as_written.is_relative_to(self.path.absolute())
-            return path if inside else here / path.relative_to(root)
 
-        return [place(result) for result in results]
+def below_top(folders: Collection[PurePath]) -> dict[PurePath, PurePath]:
+    """Each folder's path from the deepest one that holds them all. Windows' drives have none."""
+    if len({folder.anchor for folder in folders}) > 1:
+        return {x: Path(folder_name(x.drive.strip(":\\")), *x.parts[1:]) for x in folders}
+    top = os.path.commonpath(list(folders))
+    return {folder: folder.relative_to(top) for folder in folders}
 
 
 class FreshNames:
@@ -73,16 +95,18 @@ class FreshNames:
         name, number = stem + suffix, self._last_number.get(wanted, 1)
         while _folded(name) in self._taken:
             number += 1
-            name = f"{stem} ({number}){suffix}"
+            ending = f" ({number}){suffix}"
+            name = _cut(stem, LONGEST_NAME - len(os.fsencode(ending))) + ending
         self._taken.add(_folded(name))
         self._last_number[wanted] = number
         return name
 
 
-def source(result: Result) -> Path:
-    """The absolute path of a result's file. A link keeps its own name."""
-    path = Path(str(result.path))
-    return path.parent.resolve() / path.name
+def sources(results: Iterable[Result]) -> list[Path]:
+    """The absolute path of each result's file. A link keeps its own name."""
+    resolved = cache(lambda folder: Path(folder).resolve())
+    names = (os.path.split(str(result.path)) for result in results)
+    return [resolved(folder) / name for folder, name in names]
 
 
 def answers(result: Result) -> list[str]:
@@ -94,13 +118,17 @@ def answers(result: Result) -> list[str]:
 
 def folder_name(action: str) -> str:
     """One visible path component, valid on every platform, as close to the action as can be."""
-    short = action.encode(errors="replace")[:_NAME_BYTES].decode(errors="ignore")
-    return _WINDOWS_DEVICE.sub("_", _UNSAFE.sub("_", short)) or "_"
+    return _WINDOWS_DEVICE.sub("_", _UNSAFE.sub("_", _cut(action, _FOLDER_BYTES))) or "_"
 
 
 def legible(text: str) -> str:
     """Text without the control characters and undecodable bytes that XML and UTF-8 cannot hold."""
     return _NOT_TEXT.sub("\ufffd", text)
+
+
+def _cut(name: str, size: int) -> str:
+    """At most `size` bytes of a name, in whole characters."""
+    return name.encode(errors="ignore")[:size].decode(errors="ignore")
 
 
 def _folded(name: str) -> str:

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from gerund.exports.destinations import Destination, answers, legible, source
+from gerund.errors import GerundError, UnreadableFile
+from gerund.exports.destinations import Destination, answers, legible, sources
 from gerund.results import Result
 
 Document = dict[str, Any]
@@ -23,20 +24,19 @@ def write_fiftyone(results: Sequence[Result], destination: Destination) -> list[
     for name, media, members in (("photos", "image", photos), ("videos", "video", videos)):
         if members:
             folder = destination.path / name if photos and videos else destination.path
-            samples = [_sample(result, media) for result in members]
+            samples = list(map(_sample, members, sources(members)))
             files[folder / "samples.json"] = json.dumps({"samples": samples})
             files[folder / "metadata.json"] = json.dumps(_dataset(members, media), indent=1)
     return destination.write(files)
 
 
-def _sample(result: Result, media: str) -> Document:
-    path = source(result)
+def _sample(result: Result, path: Path) -> Document:
     top = [_label("Classification", each.name, each.score) for each in result.actions or ()]
     sample: Document = {
         "_id": _new_id(),
         "filepath": legible(str(path)),
         "tags": ["corrected"] if result.corrected else [],
-        "_media_type": media,
+        "_media_type": "image" if result.segments is None else "video",
         "_rand": 0.999 + random.random() / 1000,  # as FiftyOne draws it, to shuffle by
         "actions": {"_cls": "Classifications", "classifications": top},
     }
@@ -59,9 +59,12 @@ def _sample(result: Result, media: str) -> Document:
 def _frame_rate(path: Path) -> float:
     from gerund.media.containers import open_container, picture_stream  # loads FFmpeg
 
-    with open_container(path) as container:
-        stream = picture_stream(container)
-        return float(stream.average_rate or stream.guessed_rate or 25)
+    try:
+        with open_container(path) as container:
+            stream = picture_stream(container)
+            return float(stream.average_rate or stream.guessed_rate or 25)
+    except UnreadableFile as error:
+        raise GerundError(f"{path}: {error}. FiftyOne needs its frame rate.") from error
 
 
 def _label(kind: str, name: str, score: float | None) -> Document:

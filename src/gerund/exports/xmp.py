@@ -1,13 +1,15 @@
 """Actions as keywords in XMP sidecars, merged with what those already hold."""
 
+import os
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import Path
 from xml.dom.minidom import Document, Element, parseString
 from xml.parsers.expat import ExpatError
 
 from gerund.errors import GerundError
-from gerund.exports.destinations import Destination, answers, legible, source
+from gerund.exports.destinations import LONGEST_NAME, Destination, answers, legible, sources
 from gerund.results import Result
 
 MAX_BYTES = 16 * 2**20
@@ -36,7 +38,8 @@ def write_lightroom_sidecars(results: Sequence[Result], destination: Destination
 
 
 def _whole_name(media: Path) -> Path:
-    return media.with_name(media.name + ".xmp")
+    name = f"{media.name}.xmp"
+    return media.with_name(name) if len(os.fsencode(name)) <= LONGEST_NAME else _short_name(media)
 
 
 def _short_name(media: Path) -> Path:
@@ -48,9 +51,11 @@ def _write(
 ) -> list[Path]:
     keywords: dict[Path, list[str]] = defaultdict(list)
     bases: dict[Path, Path] = {}
-    for result, place in zip(results, destination.mirror(results), strict=True):
+    for result, file, place in zip(
+        results, sources(results), destination.mirror(results), strict=True
+    ):
         # The sidecars to merge into: those at the destination, else those beside the original.
-        existing = _sidecars(place) or _sidecars(source(result))
+        existing = _sidecars(place) or (_sidecars(file) if file != place else [])
         bases |= {place.with_name(sidecar.name): sidecar for sidecar in existing}
         targets = [place.with_name(sidecar.name) for sidecar in existing]
         if answers(result) and (not existing or new_name is _short_name):
@@ -63,21 +68,20 @@ def _write(
             "No file shows a listed action, so there is no keyword to export. "
             "Check the action list with `gerund tag`."
         )
-    merged = {target: _merged(bases.get(target), words) for target, words in keywords.items()}
+    merge = cache(_merged)  # new sidecars with the same keywords are the same
+    merged = {target: merge(bases.get(target), tuple(words)) for target, words in keywords.items()}
     # A merge keeps all that the user put there, so it needs no permission to overwrite.
     return Destination(destination.path, overwrite=True).write(merged)
 
 
 def _sidecars(media: Path) -> list[Path]:
     """The existing sidecars of a file, under either naming."""
-    spellings = [
-        (name, name.with_suffix(".XMP")) for name in (_whole_name(media), _short_name(media))
-    ]
-    found = [next(filter(Path.is_file, pair), None) for pair in spellings]
-    return [path for path in found if path]
+    stems = dict.fromkeys([str(media), os.path.splitext(media)[0]])
+    found = [next(filter(os.path.isfile, [f"{x}.xmp", f"{x}.XMP"]), None) for x in stems]
+    return [Path(path) for path in found if path]
 
 
-def _merged(base: Path | None, keywords: list[str]) -> str:
+def _merged(base: Path | None, keywords: Sequence[str]) -> str:
     try:
         if base and base.stat().st_size > MAX_BYTES:
             raise ValueError(f"it is larger than {MAX_BYTES >> 20} MB")

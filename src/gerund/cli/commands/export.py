@@ -70,5 +70,7 @@ def export(
             progress=progress,
         )
     count = len(done.files)
-    say(f"Wrote {done.files[0]}." if count == 1 else f"Wrote {count:,} files in {done.path}.")
-    finish(done.summary)
+    try:
+        finish(done.summary)
+    finally:  # last, where people look, also after a list of unreadable files
+        say(f"Wrote {done.files[0]}." if count == 1 else f"Wrote {count:,} files in {done.path}.")
