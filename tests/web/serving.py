@@ -87,7 +87,8 @@ def write_video(path, pictures, codec="libx264", seconds=3):
     with av.open(path, "w") as container:
         stream = container.add_stream(codec, rate=5, width=320, height=240)
         for picture in pictures:
+            small = picture.resize((320, 240))
             for _ in range(5 * seconds):
-                frame = av.VideoFrame.from_image(picture.resize((320, 240)))
+                frame = av.VideoFrame.from_image(small)
                 container.mux(stream.encode(frame))
         container.mux(stream.encode())

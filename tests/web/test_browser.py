@@ -71,7 +71,8 @@ def browser():
     need(CHROMIUM, "needs Chromium on the PATH")
     expect.set_options(timeout=PATIENCE * 200)
     with sync_playwright() as playwright:
-        flags = ["--disable-background-networking", "--no-proxy-server"]
+        # Without a GPU, Chromium's emulation of one costs more than drawing the page itself.
+        flags = ["--disable-background-networking", "--no-proxy-server", "--disable-gpu"]
         yield playwright.chromium.launch(executable_path=CHROMIUM, args=flags)
 
 
@@ -108,7 +109,7 @@ def test_search_edit_correct_retrain_and_export(page, app, study, gerund_cli):
     expect(page.locator(".card", has_text=".jpg")).to_have_count(0)
 
     visit(page, "Actions")
-    page.get_by_label("New actions").fill("going to space, knitting")
+    page.get_by_label("New actions").fill("going to space; knitting, Taking a photo\n")
     page.keyboard.press("Enter")
     press(page, "Remove knitting")
     expect(page.locator(".actions .action")).to_have_text(
@@ -181,6 +182,18 @@ def test_the_timeline_seeks_and_a_stretch_can_be_corrected(page, app):
     expect(stretches).to_have_count(2)
 
 
+def test_review_plays_the_stretch_that_it_asks_about(page, app):
+    for name, item in by_name(app).items():
+        if name != "clip.mp4":
+            app.post("/api/corrections", json={"item": item["id"], "action": None})
+    correct(app, "clip.mp4", None, end=4)
+    page.goto("/#/review")
+    expect(page.locator("figcaption")).to_contain_text("0:04.0 – 0:06.0")
+    expect(page.locator("video")).to_have_js_property("paused", False)
+    wait_for(lambda: page.locator("video").evaluate("video => video.currentTime") > 4)
+    assert page.locator("video").evaluate("video => video.played.start(0)") >= 3.9
+
+
 def test_a_format_that_the_browser_cannot_play_shows_its_frames(page, app):
     page.goto(f"/#/item/{by_name(app)['old.avi']['id']}")
     frame = page.get_by_alt_text("A frame of old.avi")
@@ -244,6 +257,12 @@ def test_empty_and_error_states_say_what_to_do(page):
     ]:
         page.goto(f"/#/{screen}")
         expect(page.get_by_role("main")).to_contain_text(text)
+    page.goto("/#/actions")
+    twice = {"name": "my.txt", "mimeType": "text/plain", "buffer": b"run\nrun\n"}
+    page.get_by_label("Open a list…").set_input_files(twice)
+    expect(page.locator(".toast.failed")).to_contain_text("my.txt, line 2")
+    expect(page.get_by_label("Open a list…")).to_have_value("")  # so it can be chosen again
+    visit(page, "Export")
     page.context.set_offline(True)
     expect(page.get_by_role("alert")).to_contain_text("Your corrections are saved")
 

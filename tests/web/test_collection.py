@@ -8,6 +8,7 @@ import sys
 import threading
 from xml.etree import ElementTree
 
+import pandas as pd
 import pyarrow.parquet
 import pytest
 from conftest import FakeEncoder
@@ -15,6 +16,7 @@ from PIL import Image
 from web.serving import by_name, correct, set_list, settled, wait_for
 
 import gerund
+from gerund.api.upkeep import forget
 
 
 @pytest.mark.parametrize("strictness", [0, 0.5, 0.99])
@@ -47,16 +49,16 @@ def test_search_gives_what_the_library_call_gives(client, folder, fake_encoder):
         ({"corrected": True}, set()),
     ],
 )
-def test_filters_narrow_both_the_list_and_a_search(client, folder, filters, names):
-    filters = {key: str(folder / x) if key == "folder" else x for key, x in filters.items()}
-    found = client.get("/api/search", params={"q": "red", **filters}).json()
-    assert set(by_name(client, **filters)) == {hit["name"] for hit in found} == names
+def test_filters_narrow_both_the_list_and_a_search(viewer, colours, filters, names):
+    filters = {key: str(colours / x) if key == "folder" else x for key, x in filters.items()}
+    found = viewer.get("/api/search", params={"q": "red", **filters}).json()
+    assert set(by_name(viewer, **filters)) == {hit["name"] for hit in found} == names
 
 
-def test_a_video_counts_for_each_action_in_its_timeline(client):
-    listed = client.get("/api/actions").json()["actions"]
+def test_a_video_counts_for_each_action_in_its_timeline(viewer):
+    listed = viewer.get("/api/actions").json()["actions"]
     assert {pile["name"]: pile["count"] for pile in listed} == {"red": 3, "green": 2, "blue": 3}
-    assert by_name(client, action="blue")["clip.mp4"]["start"] == pytest.approx(3, abs=0.6)
+    assert by_name(viewer, action="blue")["clip.mp4"]["start"] == pytest.approx(3, abs=0.6)
 
 
 def test_results_and_search_come_while_indexing_goes_on(start, folder):
@@ -94,18 +96,18 @@ def test_a_rescan_follows_new_changed_broken_and_removed_files(client, folder):
     assert problem["path"].endswith("green0.png")
 
 
-def test_files_that_the_library_forgot_are_indexed_again(client, folder, gerund_cli):
-    gerund_cli("library", "forget", folder)
+def test_files_that_the_library_forgot_are_indexed_again(client, folder):
+    forget([folder])
     client.post("/api/scan")
     settled(client)
     assert len(client.get("/api/search", params={"q": "red", "kind": "photo"}).json()) == 6
 
 
-def test_with_no_path_the_whole_library_is_shown(start, folder, fake_encoder, gerund_cli):
+def test_with_no_path_the_whole_library_is_shown(start, folder, fake_encoder):
     gerund.index(folder / "day", encoder=fake_encoder)
     with start((), "red, blue") as client:
         assert len(by_name(client)) == 3
-        gerund_cli("library", "forget", folder)
+        forget([folder])
         client.post("/api/scan")
         assert settled(client)["photos"] == 0
 
@@ -127,12 +129,12 @@ def test_a_name_that_is_not_utf8_can_be_shown_and_filtered(start, folder):
         assert len(by_name(client, folder=choice["value"])) == 3
 
 
-def test_a_video_gives_frames_and_ranges(client, folder):
-    address = f"/api/items/{by_name(client)['clip.mp4']['id']}"
-    frame = Image.open(io.BytesIO(client.get(f"{address}/picture", params={"at": 4}).content))
+def test_a_video_gives_frames_and_ranges(viewer, colours):
+    address = f"/api/items/{by_name(viewer)['clip.mp4']['id']}"
+    frame = Image.open(io.BytesIO(viewer.get(f"{address}/picture", params={"at": 4}).content))
     assert frame.getpixel((9, 9)) == pytest.approx((0, 0, 255), abs=12)
-    part = client.get(f"{address}/file", headers={"Range": "bytes=4-11"})
-    assert (part.status_code, part.content) == (206, (folder / "clip.mp4").read_bytes()[4:12])
+    part = viewer.get(f"{address}/file", headers={"Range": "bytes=4-11"})
+    assert (part.status_code, part.content) == (206, (colours / "clip.mp4").read_bytes()[4:12])
 
 
 def test_exports_never_overwrite_and_copies_stay_out_of_the_collection(start, folder, tmp_path):
@@ -141,6 +143,29 @@ def test_exports_never_overwrite_and_copies_stay_out_of_the_collection(start, fo
         assert done[0]["path"] != done[1]["path"]
         client.post("/api/scan")
         assert settled(client)["photos"] == 6
+
+
+@pytest.mark.parametrize("kind", ["csv", "budget", "parquet"])
+def test_the_apps_tables_are_the_commands(client, folder, fake_encoder, tmp_path, kind):
+    Image.new("RGB", (9, 9), (200, 190, 0)).save(folder / "doubtful.png")
+    client.post("/api/scan")
+    client.put("/api/actions/strictness", json={"strictness": 0.99})
+    settled(client)
+    correct(client, "red0.png", "green")
+    correct(client, "blue0.png", None)
+    correct(client, "clip.mp4", "green", start=1, end=2)
+    options = {"strictness": 0.99, "encoder": fake_encoder}
+    paths = [
+        client.post("/api/exports", json={"kind": kind}).json()["path"],
+        gerund.export(folder, kind, tmp_path / "table", "red, green, blue", **options).path,
+    ]
+    app, command = (
+        (pd.read_parquet if kind == "parquet" else pd.read_csv)(path).sort_values(
+            "path", kind="stable", ignore_index=True
+        )
+        for path in paths
+    )
+    pd.testing.assert_frame_equal(app, command, atol=1e-5)
 
 
 def test_keywords_can_go_beside_the_photos(client, folder):

@@ -1,9 +1,11 @@
 """Who the server answers, and which files it gives."""
 
+import asyncio
 import re
 import socket
 
 import pytest
+import uvicorn
 from fastapi.testclient import TestClient
 from PIL import Image
 from web.serving import by_name
@@ -16,7 +18,7 @@ from gerund.web.guard import MAX_JSON
 TOKEN = "a-token-for-the-tests"
 
 
-def test_only_this_machines_names_and_own_pages_are_answered(client):
+def test_only_this_machines_names_and_own_pages_are_answered(viewer):
     """The client is in this process, so these names are only ever header text."""
     for headers, status in [
         ({}, 200),
@@ -31,9 +33,9 @@ def test_only_this_machines_names_and_own_pages_are_answered(client):
         ({"Origin": "null"}, 403),
         ({"Sec-Fetch-Site": "cross-site"}, 403),
     ]:
-        assert client.get("/api/items", headers=headers).status_code == status, headers
-        assert client.post("/api/scan", headers=headers).is_success == (status == 200), headers
-    assert client.get("/", headers={"Sec-Fetch-Site": "cross-site"}).is_success  # a followed link
+        assert viewer.get("/api/items", headers=headers).status_code == status, headers
+        assert viewer.post("/api/scan", headers=headers).is_success == (status == 200), headers
+    assert viewer.get("/", headers={"Sec-Fetch-Site": "cross-site"}).is_success  # a followed link
 
 
 def test_a_token_is_needed_everywhere_and_the_link_becomes_a_cookie(start, folder):
@@ -67,15 +69,15 @@ def test_a_photo_named_as_a_page_is_not_served_as_one(start, tmp_path):
     assert "default-src 'self'" in reply.headers["content-security-policy"]
 
 
-def test_requests_past_the_limits_are_refused(client):
-    assert client.put("/api/actions", content=b" " * (MAX_JSON + 1)).status_code == 413
-    assert client.put("/api/actions", content=iter([b"{}"])).status_code == 411
+def test_requests_past_the_limits_are_refused(viewer):
+    assert viewer.put("/api/actions", content=b" " * (MAX_JSON + 1)).status_code == 413
+    assert viewer.put("/api/actions", content=iter([b"{}"])).status_code == 411
     for parameters in ({"q": "x" * 1001}, {"q": ""}, {"q": "red", "top": 0}):
-        assert client.get("/api/search", params=parameters).is_client_error
+        assert viewer.get("/api/search", params=parameters).is_client_error
 
 
-def test_every_route_is_described(client):
-    paths = client.get("/openapi.json").json()["paths"]
+def test_every_route_is_described(viewer):
+    paths = viewer.get("/openapi.json").json()["paths"]
     assert "/api/search" in paths
     assert all(route["description"] for path in paths.values() for route in path.values())
 
@@ -99,9 +101,16 @@ def test_an_address_beyond_loopback_always_gets_a_token(monkeypatch, caplog, fak
     assert [server.is_loopback(host) for host in hosts] == [True] * 3 + [False] * 5
     apps = []
     monkeypatch.setattr(server, "is_loopback", lambda host: False)
-    monkeypatch.setattr(server.uvicorn.Server, "run", lambda self, _: apps.append(self.config.app))
-    with caplog.at_level("INFO", "gerund"):
+
+    async def note_the_app(server, sockets):
+        apps.append(server.config.app)
+
+    async def notebook_cell():  # which runs inside an event loop
         gerund.serve(actions="red", port=0, encoder=fake_encoder)
+
+    monkeypatch.setattr(uvicorn.Server, "serve", note_the_app)
+    with caplog.at_level("INFO", "gerund"):
+        asyncio.run(notebook_cell())
     client = TestClient(apps[0], "http://localhost")
     assert client.get("/").status_code == 401
     assert client.get("/" + re.search(r"\?token=\S{16,}", caplog.text)[0]).is_success

@@ -11,6 +11,9 @@ from PIL import Image
 from web.serving import by_name, correct, set_list, settled
 
 import gerund
+from gerund.api.collection.project import Project
+from gerund.readers.actions import to_actions
+from gerund.readers.trees import read_tree
 
 
 def names(client):
@@ -116,18 +119,18 @@ def test_retraining_teaches_the_files_that_were_not_corrected(start, folder, fak
         ("red0.png", {}, "action: Field required"),
     ],
 )
-def test_a_wrong_correction_is_refused_with_its_cause(client, name, fields, cause):
-    reply = client.post("/api/corrections", json={"item": by_name(client)[name]["id"], **fields})
+def test_a_wrong_correction_is_refused_with_its_cause(viewer, name, fields, cause):
+    reply = viewer.post("/api/corrections", json={"item": by_name(viewer)[name]["id"], **fields})
     assert reply.is_client_error and cause in reply.json()["detail"]
-    assert settled(client)["corrections"] == 0
+    assert settled(viewer)["corrections"] == 0
 
 
-def test_a_wrong_list_is_refused_and_changes_nothing(client):
-    twice = client.put("/api/actions", json={"actions": [{"name": "a b"}, {"name": "a_b"}]})
+def test_a_wrong_list_is_refused_and_changes_nothing(viewer):
+    twice = viewer.put("/api/actions", json={"actions": [{"name": "a b"}, {"name": "a_b"}]})
     assert "listed twice" in twice.json()["detail"]
-    sent = client.post("/api/actions/file", params={"name": "../my.txt"}, content=b"run\nrun\n")
+    sent = viewer.post("/api/actions/file", params={"name": "../my.txt"}, content=b"run\nrun\n")
     assert sent.json()["detail"].startswith("../my.txt, line 2")
-    assert names(client) == ["red", "green", "blue"]
+    assert names(viewer) == ["red", "green", "blue"]
 
 
 def test_a_saved_list_opens_as_it_was(client):
@@ -157,6 +160,17 @@ def test_an_unreadable_project_is_reported_and_left_alone(start, folder, home, t
     with pytest.raises(gerund.GerundError, match=cause), start(folder / "day"):
         pass
     assert file.read_text() == text
+    with start(folder / "day two", "red") as client:  # other paths have a project of their own
+        assert names(client) == ["red"]
+
+
+def test_what_version_1_noted_of_the_command_line_still_matches(tmp_path):
+    """Else the next launch would put the given list and tree in place of the user's edits."""
+    leaf = {"name": "run", "images": ["a.jpg"], "children": []}
+    (file := tmp_path / "tree.json").write_text(json.dumps(node("all", leaf)))
+    project = Project(tmp_path, given={"actions": "f8e281af21c0b3f3", "tree": "07bcb075a52e718d"})
+    assert project.taking("actions", to_actions("run, sit")) is None
+    assert project.taking("tree", read_tree(file)) is None
 
 
 def node(name, *children, images=()):

@@ -1,10 +1,13 @@
 """The user's own answers, kept by content in a file apart from all that can be computed again."""
 
 import json
+import math
 import time
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import groupby, pairwise
 from pathlib import Path
 
@@ -96,6 +99,33 @@ def _stored() -> list[Correction]:
         return store.read()
 
 
+@lru_cache(maxsize=4096)
+def _words(name: str) -> str:
+    return Action(name).words
+
+
+class _Layers:
+    """A video's corrections, by the spans of time between their edges."""
+
+    def __init__(self, history: Sequence[Correction]) -> None:
+        spans = [(said.start or 0.0, said.end or math.inf) for said in history]
+        self.edges = sorted({edge for span in spans for edge in span})
+        self._before: list[list[Correction]] = [[] for _ in range(len(self.edges) + 1)]
+        for said, (start, end) in zip(history, spans, strict=True):
+            for layer in self._before[self._place(start) : self._place(end)]:
+                layer.append(said)
+
+    def at(self, moment: float) -> list[Correction]:
+        """Those that cover a moment, oldest first."""
+        return self._before[self._place(moment)]
+
+    def edges_within(self, segment: Segment) -> list[float]:
+        return self.edges[self._place(segment.start) : bisect_left(self.edges, segment.end)]
+
+    def _place(self, moment: float) -> int:
+        return bisect_right(self.edges, moment)
+
+
 class Corrector:
     """Lets corrections win over the predictions made for one action list.
 
@@ -115,6 +145,7 @@ class Corrector:
             self.histories[correction.digest].append(correction)
         self._names = {action.words: action.name for action in actions}
         self._open_list = open_list
+        self._layers: dict[bytes, _Layers] = {}
 
     def __call__(self, result: Result, digest: bytes) -> Result:
         """The result with the user's answer. Its `actions` stay the recognizer's own scores."""
@@ -125,7 +156,7 @@ class Corrector:
         if (said := self.answer(digest, result.action)) is None:
             return result
         present = result.present and tuple(
-            name for name in result.present if Action(name).words not in said.among
+            name for name in result.present if _words(name) not in said.among
         )
         if present is not None and said.action is not None:
             present = tuple(dict.fromkeys((said.action, *present)))
@@ -136,15 +167,14 @@ class Corrector:
     ) -> Correction | None:
         """The correction that overrules a prediction, with its action spelled as in the list."""
         ruled_out: frozenset[str] = frozenset()
-        for said in reversed(self.histories.get(digest, ())):
-            if moment is not None and not (said.start or 0) <= moment < (said.end or moment + 1):
-                continue
+        history = self.histories.get(digest, [])
+        for said in reversed(history if moment is None else self._over_time(digest).at(moment)):
             if said.action is None:
                 ruled_out |= said.among
-                answers = self._names if predicted is None else [Action(predicted).words]
+                answers = self._names if predicted is None else [_words(predicted)]
                 if not ruled_out.isdisjoint(answers):
                     return said
-            elif (words := Action(said.action).words) not in ruled_out and (
+            elif (words := _words(said.action)) not in ruled_out and (
                 words in self._names or self._open_list
             ):
                 return replace(said, action=self._names.get(words, said.action))
@@ -154,16 +184,10 @@ class Corrector:
         """A timeline with the corrections painted over it, and which parts are the user's."""
         if digest not in self.histories:
             return [(segment, False) for segment in segments]
-        edges = {
-            edge
-            for said in self.histories.get(digest, ())
-            for edge in (said.start, said.end)
-            if edge is not None
-        }
         parts: list[tuple[Segment, bool]] = []
         for segment in segments:
-            inside = (edge for edge in edges if segment.start < edge < segment.end)
-            for start, end in pairwise([segment.start, *sorted(inside), segment.end]):
+            inside = self._over_time(digest).edges_within(segment)
+            for start, end in pairwise([segment.start, *inside, segment.end]):
                 said = self.answer(digest, segment.action, (start + end) / 2)
                 action, score = (said.action, 1.0) if said else (segment.action, segment.score)
                 part = Segment(start, end, action, score)
@@ -175,6 +199,11 @@ class Corrector:
                     part = replace(part, start=parts.pop()[0].start)
                 parts.append((part, bool(said)))
         return parts
+
+    def _over_time(self, digest: bytes) -> _Layers:
+        if digest not in self._layers:
+            self._layers[digest] = _Layers(self.histories.get(digest, []))
+        return self._layers[digest]
 
     def _correct_video(self, result: Result, digest: bytes) -> Result:
         parts = self.stretches(result.segments or (), digest)

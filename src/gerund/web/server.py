@@ -8,21 +8,24 @@ import socket
 import threading
 import webbrowser
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import platformdirs
-import uvicorn
 
 from gerund.api.collection.live import Collection
+from gerund.api.collection.pictures import draw_first_screen
 from gerund.api.collection.trees import TreeEditor
 from gerund.api.recognising import RecognizerChoice
 from gerund.encoders.loading import EncoderChoice
 from gerund.errors import GerundError
 from gerund.readers.actions import ActionList
-from gerund.web.app import make_app
-from gerund.web.context import Context
 from gerund.web.guard import is_loopback
+
+if TYPE_CHECKING:
+    import uvicorn
 
 Place = str | os.PathLike[str]
 
@@ -56,23 +59,43 @@ def serve(
     with _listen(host, port) as listener:
         collection = Collection(paths, actions, recognizer, encoder, fast, leave_out=folder)
         trees = TreeEditor(collection, None if tree is None else Path(tree).expanduser())
-        app = make_app(Context(collection, trees, folder), token)
+        draw_first_screen(collection)
+        server = _server(collection, trees, folder, token)
         address = _address(listener) + (f"?token={token}" if token else "")
-        with collection, suppress(KeyboardInterrupt):
-            logger.info("Gerund is at %s (press Ctrl+C to stop)", address)
-            if browser:
-                threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
-            settings = uvicorn.Config(
-                app,
-                log_config=None,
-                access_log=False,
-                lifespan="off",
-                ws="none",
-                proxy_headers=False,
-                timeout_keep_alive=75,
-                timeout_graceful_shutdown=2,  # a paused video keeps its request open
-            )
-            uvicorn.Server(settings).run([listener])
+        # On a thread of its own, as this one may have an event loop already, as in a notebook.
+        with collection, ThreadPoolExecutor(1) as thread, suppress(KeyboardInterrupt):
+            try:
+                serving = thread.submit(server.run, [listener])
+                logger.info("Gerund is at %s (press Ctrl+C to stop)", address)
+                if browser:
+                    threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+                while wait([serving], 0.5).not_done:  # Windows cannot interrupt one long wait
+                    pass
+                serving.result()
+            finally:
+                server.should_exit = True
+
+
+def _server(
+    collection: Collection, trees: TreeEditor, exports: Path, token: str | None
+) -> "uvicorn.Server":
+    """The imports are half of a launch, and wait until a wrong call has been refused."""
+    import uvicorn
+
+    from gerund.web.app import make_app
+    from gerund.web.context import Context
+
+    settings = uvicorn.Config(
+        make_app(Context(collection, trees, exports), token),
+        log_config=None,
+        access_log=False,
+        lifespan="off",
+        ws="none",
+        proxy_headers=False,
+        timeout_keep_alive=75,
+        timeout_graceful_shutdown=2,  # a paused video keeps its request open
+    )
+    return uvicorn.Server(settings)
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -1,9 +1,10 @@
 """Predictions with the user's corrections over them: what the app counts, filters and reviews."""
 
 import time
+from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,7 +12,7 @@ import numpy as np
 from gerund.api.collection.catalogue import Catalogue, Item, Rows, content_keys
 from gerund.api.collection.predictions import NONE, PENDING, Predictions
 from gerund.library.corrections import Correction, Corrector
-from gerund.results import Action, Segment
+from gerund.results import Action, Result, Segment
 
 EXAMPLES = 4
 
@@ -28,11 +29,37 @@ class Answer:
     end: float | None = None
 
 
+@dataclass(frozen=True, slots=True)
+class _Video:
+    """A video's prediction and corrections, and what they come to together."""
+
+    predicted: Result
+    history: list[Correction]
+    result: Result
+    timeline: list[tuple[Segment, bool]]
+    lessons: list[Correction]
+
+    @classmethod
+    def of(cls, predicted: Result, digest: bytes, correct: Corrector) -> "_Video":
+        timeline = correct.stretches(predicted.segments or (), digest)
+        lessons = [
+            Correction(digest, part.action, said.among, part.start, part.end)
+            for part, own in timeline
+            if own and (said := correct.answer(digest, None, (part.start + part.end) / 2))
+        ]
+        history = correct.histories.get(digest, [])
+        return cls(predicted, history, correct(predicted, digest), timeline, lessons)
+
+
 class Answers:
-    """A snapshot."""
+    """A snapshot. It takes from the one `before` it the videos that have not changed."""
 
     def __init__(
-        self, catalogue: Catalogue, predictions: Predictions, corrections: Sequence[Correction]
+        self,
+        catalogue: Catalogue,
+        predictions: Predictions,
+        corrections: Sequence[Correction],
+        before: "Answers | None" = None,
     ) -> None:
         self.catalogue, self.predictions = catalogue, predictions
         self.revision = str(time.time_ns())
@@ -41,11 +68,12 @@ class Answers:
         self.actions = list(recognition.actions)
         """The list, and after the built-in one, any action of the user's own."""
         self._places = {action.name: place for place, action in enumerate(self.actions)}
-        waiting = (0, len(catalogue.items) - len(predictions.answers))
+        waiting = (0, len(catalogue) - len(predictions.answers))
         self._answers = np.pad(predictions.answers, waiting, constant_values=PENDING)
         self._certainty = np.pad(predictions.certainty, waiting, constant_values=1)
-        self.corrected = np.zeros(len(catalogue.items), np.bool_)
+        self.corrected = np.zeros(len(catalogue), np.bool_)
         self.timelines: dict[int, list[tuple[Segment, bool]]] = {}
+        self._videos: dict[int, _Video] = {}
         self.lessons: dict[tuple[bytes, float | None], tuple[Correction, Item]] = {}
         """The corrections in force, one for each photo's content and each stretch of video."""
 
@@ -54,26 +82,25 @@ class Answers:
             self._correct_photo(row)
         for row in predictions.videos:
             if catalogue.shown[row]:
-                self._correct_video(row)
+                self._correct_video(row, before._videos.get(row) if before else None)
 
     def _correct_photo(self, row: int) -> None:
-        item = self.catalogue.items[row]
+        item = self.catalogue.item(row)
         if said := self._correct.answer(item.digest, self._name(self._answers[row])):
             self._answers[row], self.corrected[row] = self._place(said.action), True
             self.lessons[item.digest, None] = said, item
 
-    def _correct_video(self, row: int) -> None:
-        item, predicted = self.catalogue.items[row], self.predictions.videos[row]
-        result = self._correct(predicted, item.digest)
-        self._answers[row], self.corrected[row] = self._place(result.action), result.corrected
-        self.timelines[row] = self._correct.stretches(predicted.segments or (), item.digest)
-        for part, corrected in self.timelines[row]:
-            if corrected and (
-                said := self._correct.answer(item.digest, None, (part.start + part.end) / 2)
-            ):
-                self._place(part.action)
-                lesson = Correction(item.digest, part.action, said.among, part.start, part.end)
-                self.lessons[item.digest, part.start] = lesson, item
+    def _correct_video(self, row: int, video: _Video | None) -> None:
+        item, predicted = self.catalogue.item(row), self.predictions.videos[row]
+        history = self._correct.histories.get(item.digest, [])
+        if not (video and video.predicted is predicted and video.history == history):
+            video = _Video.of(predicted, item.digest, self._correct)
+        self._videos[row], self.timelines[row] = video, video.timeline
+        self._answers[row] = self._place(video.result.action)
+        self.corrected[row] = bool(video.result.corrected)
+        for lesson in video.lessons:
+            self._place(lesson.action)
+            self.lessons[item.digest, lesson.start] = lesson, item
 
     def _place(self, name: str | None) -> int:
         if name is not None and name not in self._places:
@@ -88,11 +115,24 @@ class Answers:
         """A row's answer. With times, the one in the middle of that stretch."""
         place, corrected = self._answers[row], bool(self.corrected[row])
         name = self._name(place)
-        if start is not None and end is not None:
-            for part, own in self.timelines.get(row, ()):
-                if part.start <= (start + end) / 2:
-                    name, corrected = part.action, own
-        return Answer(self.catalogue.items[row], place != PENDING, name, corrected, start, end)
+        if start is not None and end is not None and (timeline := self.timelines.get(row)):
+            after = bisect_right(timeline, (start + end) / 2, 1, key=lambda one: one[0].start)
+            part, corrected = timeline[after - 1]
+            name = part.action
+        return Answer(self.catalogue.item(row), place != PENDING, name, corrected, start, end)
+
+    def result(self, row: int) -> Result | None:
+        """What `tag` gives, without a photo's other scores. None if the row waits for its tag."""
+        place, path = int(self._answers[row]), self.catalogue.records[row][1]
+        if row in self._videos:
+            return replace(self._videos[row].result, path=path)
+        if place == PENDING:
+            return None
+        name = self._name(place)
+        if self.corrected[row]:
+            return Result(path, action=name, actions=(), score=1.0, corrected=True)
+        score = None if name is None else float(self._certainty[row])
+        return Result(path, action=name, actions=(), score=score)
 
     def within_pile(self, row: int, name: str | None) -> Answer:
         """A row as one pile shows it: a video by its longest stretch of that action."""
@@ -135,7 +175,7 @@ class Answers:
         rows = rows[np.unique(catalogue.keys[rows], return_index=True)[1]]  # one of each content
         first = rows[np.argsort(self._certainty[rows], kind="stable")[:limit]]
         waiting = [(float(self._certainty[row]), int(row), None, None) for row in first]
-        videos = {catalogue.items[row].digest: row for row in self.timelines}.values()
+        videos = {catalogue.item(row).digest: row for row in self.timelines}.values()
         stretches = [
             (part.score, row, part.start, part.end)
             for row in videos

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,6 +11,7 @@ from dataclasses import dataclass
 from gerund.errors import GerundError
 
 _RETRY_AFTER = 30.0
+_LONGEST_WAIT = 2.0
 
 logger = logging.getLogger("gerund")
 
@@ -30,6 +32,7 @@ class Background:
         self._jobs: dict[int, Job] = {}
         self._problems: dict[str, str] = {}
         self._loops: list[tuple[threading.Thread, threading.Event]] = []
+        self._way_until = 0.0
         self.stopping = False
 
     @property
@@ -46,6 +49,15 @@ class Background:
             raise _Stopped
         if (thread := threading.get_ident()) in self._jobs:
             self._jobs[thread] = Job(stage, done, total)
+
+    def give_way(self, seconds: float) -> None:
+        """Leave the cores, for this long from now, to what the user is waiting for."""
+        self._way_until = time.monotonic() + seconds
+
+    def wait_for_turn(self) -> None:
+        deadline = time.monotonic() + _LONGEST_WAIT
+        while time.monotonic() < min(self._way_until, deadline) and not self.stopping:
+            time.sleep(0.05)
 
     @contextmanager
     def job(self, stage: str) -> Iterator[None]:

@@ -62,7 +62,7 @@ def search(
     term: Term = (
         query
         if isinstance(query, str)
-        else _vector(collection, catalogue.items[catalogue.row(query)])
+        else _vector(collection, catalogue.item(catalogue.row(query)))
     )
     hits = collection.searcher.hits(
         term,
@@ -110,21 +110,23 @@ def best_actions(
     recognition = predictions.recognition
 
     @cache
-    def timeline(digest: bytes) -> Timeline | None:
+    def timeline(digest: bytes) -> tuple[Timeline, Matrix] | None:
         frames = stored_frames(workspace.library, workspace.encoder, digest)
         if not len(frames.starts):
             return None
-        return build_timeline(
+        runs = build_timeline(
             frames, recognition.scorer, recognition.actions, predictions.strictness
         )
+        return runs, shown_scores(runs.scores)
 
     def scores(answer: Answer) -> Matrix:
         if answer.item.kind == "photo":
             return shown_scores(recognition.scorer(_vector(collection, answer.item)[None]))[0]
-        if (runs := timeline(answer.item.digest)) is None:
+        if (found := timeline(answer.item.digest)) is None:
             return np.zeros(len(recognition.actions))
+        runs, shown = found
         seconds = seconds_within(runs, answer.start, answer.end)
-        return seconds @ shown_scores(runs.scores) / max(seconds.sum(), 1e-9)
+        return seconds[seconds > 0] @ shown[seconds > 0] / max(seconds.sum(), 1e-9)
 
     def best(row: Matrix) -> list[Scored]:
         places = np.argsort(-row, kind="stable")[:CHOICES]
@@ -151,7 +153,7 @@ def _vector(collection: Collection, photo: Item) -> Matrix:
 def file_on_disk(collection: Collection, id: int) -> Item:
     """The file with this id, if it is still the one that was indexed."""
     catalogue = collection.catalogue
-    item = catalogue.items[catalogue.row(id)]
+    item = catalogue.item(catalogue.row(id))
     try:
         status = os.stat(item.path)
     except OSError as error:

@@ -3,15 +3,18 @@
 import os
 import time
 from collections.abc import Iterator
-from itertools import compress, count
+from itertools import count
 from pathlib import Path
 
+import numpy as np
+
+from gerund.api.collection.answers import Answers
 from gerund.api.collection.catalogue import to_entries
 from gerund.api.collection.live import Collection
 from gerund.api.exporting import Exported, export_results
 from gerund.api.tagging import Tagger
 from gerund.errors import GerundError
-from gerund.exports.kinds import find_kind
+from gerund.exports.kinds import Kind, find_kind
 from gerund.results import Result
 from gerund.threads import batches
 
@@ -22,34 +25,53 @@ SIDECARS = ("xmp", "lightroom")
 def export(collection: Collection, kind: str, folder: Path, beside: bool = False) -> Exported:
     """Write what `gerund export` would, in a new folder inside `folder`, or beside the photos."""
     answers, chosen = collection.answers, find_kind(kind)
-    catalogue, predictions = answers.catalogue, answers.predictions
-    items = list(compress(catalogue.items, catalogue.shown))
-    if not items:
+    catalogue, recognition = answers.catalogue, answers.predictions.recognition
+    if not catalogue.shown.any():
         raise GerundError("There are no photos or videos to export yet.")
-    if chosen.needs_video and not (items := [item for item in items if item.kind == "video"]):
+    rows = np.flatnonzero(catalogue.shown & (catalogue.video | (not chosen.needs_video))).tolist()
+    if not rows:
         raise GerundError("This export holds timelines, and the collection has no video.")
     if beside and kind not in SIDECARS:
         raise GerundError("Only XMP keywords can go beside the photos.")
-    tagger = Tagger(predictions.recognition, strictness=predictions.strictness)
-
-    def results() -> Iterator[Result]:
-        for number, some in enumerate(batches(items, 1024)):
-            collection.background.progress("Exporting", 1024 * number, len(items))
-            yield from tagger.results(to_entries(collection.workspace, some))
-        yield from collection.unreadable
+    results = _results(collection, answers, rows, chosen)
+    listed = () if recognition.open_list else recognition.actions
 
     with collection.background.job("Exporting"):
         if beside:
-            top = os.path.commonpath([os.path.realpath(os.path.dirname(x.path)) for x in items])
-            return export_results(results(), kind, top)
+            return export_results(results, kind, _top_folder(answers))
         place = _new_folder(folder, f"{time.strftime('%Y-%m-%d %H.%M.%S')} {kind}")
         name = "time budget" if chosen is find_kind("budget") else "answers"
         try:
             out = place / f"{name}{chosen.suffix}" if chosen.suffix else place
-            return export_results(results(), kind, out)
+            return export_results(results, kind, out, actions=listed)
         finally:
             if not any(place.iterdir()):
                 place.rmdir()
+
+
+def _results(
+    collection: Collection, answers: Answers, rows: list[int], kind: Kind
+) -> Iterator[Result]:
+    """The answers on show. Files are scored again only for what those lack."""
+    tagger = Tagger(answers.predictions.recognition, strictness=answers.predictions.strictness)
+    for number, some in enumerate(batches(rows, 1024)):
+        collection.background.progress("Exporting", 1024 * number, len(rows))
+        ready = [] if kind.lists_scores else list(filter(None, map(answers.result, some)))
+        if len(ready) == len(some):
+            yield from ready
+        else:
+            items = [answers.catalogue.item(row) for row in some]
+            yield from tagger.results(to_entries(collection.workspace, items))
+    yield from collection.unreadable
+
+
+def _top_folder(answers: Answers) -> str:
+    try:
+        return os.path.commonpath(list(map(os.path.realpath, answers.catalogue.used_folders)))
+    except ValueError as error:
+        raise GerundError(
+            "These photos are on several drives. Start Gerund with those of one at a time."
+        ) from error
 
 
 def _new_folder(parent: Path, name: str) -> Path:

@@ -9,8 +9,9 @@ from dataclasses import replace
 from typing import Self
 
 from gerund.api.collection.answers import Answers
+from gerund.api.collection.arrivals import Arrivals
 from gerund.api.collection.background import Background
-from gerund.api.collection.catalogue import Arrivals, Catalogue
+from gerund.api.collection.catalogue import Catalogue
 from gerund.api.collection.predictions import Predictions
 from gerund.api.collection.project import Project
 from gerund.api.filters import Place
@@ -26,8 +27,9 @@ from gerund.recognizers.saving import Saved, load_recognizer
 from gerund.recognizers.vocabulary import vocabulary
 from gerund.results import Result
 
-_ROWS_AT_ONCE = 4096
-_SCREENFUL, _HEAD_START = 15, 2.5  # a full first screen gets the cores for some seconds
+SCREENFUL = 20
+_FIRST_ROWS, _ROWS_AT_ONCE = 256, 4096
+_HEAD_START = 1.5  # seconds for a browser to ask for its first pictures
 _PATIENCE = 3.0  # seconds that a change waits for its new answers, before it leaves them to come
 
 
@@ -75,9 +77,9 @@ class Collection:
         self._latest: tuple[object, Answers] | None = None
         self._reading = threading.Lock()
         self._take_arrivals()
-        self._scan_after = time.monotonic() + _HEAD_START * (len(self.catalogue.items) > _SCREENFUL)
 
     def __enter__(self) -> Self:
+        self.background.give_way(_HEAD_START * (len(self.catalogue) > SCREENFUL))
         self.scan()
         self._retag.set()
         self.background.repeat(self._tag, self._retag, every=0.5)
@@ -96,12 +98,13 @@ class Collection:
             predictions = self._predictions  # first: they may lag the catalogue, but never lead it
             sources = (self.catalogue, predictions, self.corrections.revision())
             if self._latest is None or self._latest[0] != sources:
-                self._latest = sources, Answers(*sources[:2], self.corrections.read())
+                before = self._latest[1] if self._latest else None
+                self._latest = sources, Answers(*sources[:2], self.corrections.read(), before)
             return self._latest[1]
 
     @property
     def busy(self) -> bool:
-        behind = len(self._predictions.answers) < len(self.catalogue.items)
+        behind = len(self._predictions.answers) < len(self.catalogue)
         waiting = (self._scan_due or behind) and not self.background.problem
         return waiting or bool(self.background.jobs)
 
@@ -119,7 +122,7 @@ class Collection:
 
     def settle(self, seconds: float = _PATIENCE) -> None:
         """Wait until the files that are indexed now have their answers."""
-        rows, deadline = len(self.catalogue.items), time.monotonic() + seconds
+        rows, deadline = len(self.catalogue), time.monotonic() + seconds
         with self._tagged:
             while len(self._predictions.answers) < rows and time.monotonic() < deadline:
                 if not self._tagged.wait(0.5) and (
@@ -150,14 +153,19 @@ class Collection:
 
     def _tag(self) -> None:
         self._take_arrivals()
-        if len(self._predictions.answers) == len(self.catalogue.items):
+        if len(self._predictions.answers) == len(self.catalogue):
             return
         with self.background.job("Tagging"):
-            while (done := len((before := self._predictions).answers)) < len(
-                items := self.catalogue.items
-            ):
-                self.background.progress("Tagging", done, len(items))
-                after = before.adding(items[done : done + _ROWS_AT_ONCE])
+            while True:
+                before, catalogue = self._predictions, self.catalogue
+                done = len(before.answers)
+                rows = range(len(catalogue))[done:][: _ROWS_AT_ONCE if done else _FIRST_ROWS]
+                if not rows:
+                    break
+                self.background.progress("Tagging", done, len(catalogue))
+                if done:
+                    self.background.wait_for_turn()
+                after = before.adding([catalogue.item(row) for row in rows])
                 with self._tagged:
                     if self._predictions is before:  # else the list changed in the meantime
                         self._predictions = after
@@ -165,13 +173,11 @@ class Collection:
 
     def _index(self) -> None:
         with self.background.job("Looking for files"):
-            time.sleep(max(self._scan_after - time.monotonic(), 0))
+            self.background.wait_for_turn()
             known = self.catalogue
             stored = {id for (id,) in self.workspace.library.query("SELECT id FROM files")}
             present = {
-                path
-                for path, row in known.row_at.items()
-                if known.items[row].id in stored and os.path.isfile(path)
+                path for id, path, _, _ in known.records if id in stored and os.path.isfile(path)
             }
             self._show([path for path in known.row_at if path not in present], False)
             # Loads the text model now, so that the first search does not wait for it.

@@ -11,7 +11,7 @@ from gerund.api.recognising import Recognition
 from gerund.api.videos import tag_video
 from gerund.library.search_index import as_vectors
 from gerund.recognizers.decisions import answerable, shown_scores
-from gerund.results import Embeddings, Matrix, Result, unit
+from gerund.results import Embeddings, Matrix, Result
 
 NONE, PENDING = -1, -2
 """Answers other than an action's place in the list."""
@@ -36,7 +36,7 @@ class Predictions:
         certainty = np.ones(len(items), np.float32)
         if photos := {place: packed for place, packed in enumerate(stored) if packed}:
             places = list(photos)
-            answers[places], certainty[places] = self._decide(unit(as_vectors([*photos.values()])))
+            answers[places], certainty[places] = self._decide(as_vectors([*photos.values()]))
         videos = {
             row: tag_video(
                 *(workspace.library, workspace.encoder, item.digest, self.recognition.scorer),

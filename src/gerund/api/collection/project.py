@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
@@ -47,7 +48,9 @@ class Project:
         if (folder / "project.json").exists():
             return _read(folder / "project.json")
         others = sorted(folder.parent.glob("*/project.json"), key=os.path.getmtime)
-        actions = _read(others[-1]).actions if others else ()
+        actions: tuple[Action, ...] = ()
+        with suppress(GerundError):  # another project's damage is reported when that one is opened
+            actions = _read(others[-1]).actions if others else ()
         return cls(folder).saving(actions=actions) if actions else cls(folder)
 
     def saving(self, **changes: object) -> "Project":

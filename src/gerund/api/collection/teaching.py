@@ -50,7 +50,7 @@ def correct(
 ) -> Correction:
     """Store the user's answer for a photo, or for a stretch of video (by default, all of it)."""
     answers = collection.answers
-    item = answers.catalogue.items[answers.catalogue.row(id)]
+    item = answers.catalogue.item(answers.catalogue.row(id))
     if action is not None and all(action != listed.name for listed in answers.actions):
         raise GerundError(f'"{action}" is not in the action list. Add it under Actions first.')
     if item.kind == "video":
@@ -69,7 +69,7 @@ def correct(
 def withdraw(collection: Collection, id: int) -> None:
     """Undo a photo's corrections until none counts for this list. Those for other lists stay."""
     catalogue = collection.catalogue
-    key = (catalogue.items[catalogue.row(id)].digest, None)
+    key = (catalogue.item(catalogue.row(id)).digest, None)
     while lesson := collection.answers.lessons.get(key):
         collection.corrections.undo(lesson[0].id)
 

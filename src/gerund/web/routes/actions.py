@@ -1,15 +1,12 @@
 """The action list."""
 
-import csv
-import io
-
 from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
 
 from gerund.api.collection import teaching
+from gerund.exports.tables import csv_text
 from gerund.readers.actions import to_actions
 from gerund.results import Action
-from gerund.spreadsheets import safe_cell
 from gerund.web.context import UPLOAD, App, Files, Upload
 from gerund.web.shapes import Item, Text, describe
 
@@ -93,9 +90,8 @@ def open_list(collection: Files, file: Upload) -> None:
 @router.get("/file", response_class=Response, responses={200: {"content": {"text/csv": {}}}})
 def save_list(collection: Files) -> Response:
     """The list as CSV."""
-    rows = ((safe_cell(x.name), safe_cell(x.description)) for x in collection.answers.actions)
-    csv.writer(text := io.StringIO()).writerows([("action", "description"), *rows])
-    return Response(text.getvalue().encode("utf-8-sig", "replace"), media_type="text/csv")
+    rows = ({"action": x.name, "description": x.description} for x in collection.answers.actions)
+    return Response(csv_text(["action", "description"], rows), media_type="text/csv")
 
 
 @router.post("/concepts", status_code=204)

@@ -3,8 +3,6 @@
 import mimetypes
 import os
 from dataclasses import asdict
-from functools import lru_cache
-from pathlib import Path
 from typing import Annotated, Any
 
 import anyio
@@ -12,15 +10,14 @@ from fastapi import APIRouter, Query, Response
 from fastapi.responses import FileResponse
 from pydantic import BaseModel, Field
 
-from gerund.api.collection import browsing, catalogue, explaining
-from gerund.media.photos import jpeg_bytes, thumbnail_jpeg
+from gerund.api.collection import browsing, explaining, pictures
+from gerund.media.photos import jpeg_bytes
 from gerund.results import Scored
 from gerund.web.context import Files
 from gerund.web.shapes import Question, Text, describe
 
 router = APIRouter(prefix="/items/{id}", tags=["One file"])
 
-THUMBNAIL = 320
 JPEG: dict[int | str, dict[str, Any]] = {200: {"content": {"image/jpeg": {}}}}
 # Pictures have threads of their own, so that a screenful of them never holds up a search.
 _decoders = anyio.CapacityLimiter(os.cpu_count() or 1)
@@ -83,19 +80,18 @@ def painted(collection: Files, id: int, kind: explaining.Map) -> Response:
 async def picture(
     collection: Files,
     id: int,
-    size: Annotated[int, Query(ge=16, le=4096, description="The longer side.")] = THUMBNAIL,
+    size: Annotated[
+        int, Query(ge=16, le=4096, description="The longer side.")
+    ] = pictures.THUMBNAIL,
     at: Annotated[
         float | None, Query(ge=0, allow_inf_nan=False, description="Seconds into a video.")
     ] = None,
     version: Annotated[str, Query(description="The item's version, to allow caching.")] = "",
 ) -> Response:
     """An upright JPEG of a photo or of a video's frame, without its metadata."""
-
-    def draw() -> bytes:
-        item = browsing.file_on_disk(collection, id)
-        return (_thumbnail if size <= THUMBNAIL else _jpeg)(item, size, at)
-
-    jpeg = await anyio.to_thread.run_sync(draw, limiter=_decoders)
+    jpeg = await anyio.to_thread.run_sync(
+        pictures.picture, collection, id, size, at, limiter=_decoders
+    )
     keep = {"Cache-Control": "private, max-age=604800, immutable"} if version else {}
     return Response(jpeg, media_type="image/jpeg", headers=keep)
 
@@ -108,15 +104,3 @@ def file(collection: Files, id: int) -> FileResponse:
     guess = mimetypes.guess_type(item.path)[0] or ""
     harmless = guess.startswith(("video/", "image/")) and "xml" not in guess
     return FileResponse(item.path, media_type=guess if harmless else "application/octet-stream")
-
-
-def _jpeg(item: catalogue.Item, size: int, at: float | None) -> bytes:
-    if item.kind == "photo":
-        return thumbnail_jpeg(item.path, size)
-    from gerund.media.video import frame_at
-
-    # A second in, past any fade from black.
-    return jpeg_bytes(frame_at(Path(item.path), 1.0 if at is None else at, size), size)
-
-
-_thumbnail = lru_cache(maxsize=2048)(_jpeg)

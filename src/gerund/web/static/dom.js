@@ -67,9 +67,10 @@ export const field = (label, control) => h("label.field", {}, h("span", {}, labe
 /** A button that asks for a file. */
 export function fileButton(selector, label, accept, onfile) {
   const input = h("input", { type: "file", accept, hidden: true, "aria-label": label });
-  input.addEventListener("change", async () => {
-    if (input.files.length) await onfile(input.files[0]);
-    input.value = "";
+  input.addEventListener("change", () => {
+    const [file] = input.files;
+    input.value = ""; // or choosing it again, once mended, would be no change
+    return file && onfile(file);
   });
   return [h(selector, { type: "button", onclick: () => input.click() }, label), input];
 }

@@ -5,6 +5,9 @@ import { fill, h, iconButton } from "../dom.js";
 const holder = document.querySelector("#toast");
 let timer;
 
+// A failure stays until it is read, which the user has done once they move on.
+addEventListener("hashchange", () => holder.querySelector(".failed")?.remove());
+
 export function toast(message, { failed = false, undo = null } = {}) {
   const close = () => fill(holder);
   clearTimeout(timer);

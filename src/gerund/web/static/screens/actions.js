@@ -50,11 +50,12 @@ export async function show(page, { signal }) {
   async function addTyped(event) {
     event.preventDefault();
     // A pasted list has one action a line, and then its commas belong to the names.
-    const names = adding.value
-      .split(adding.value.includes("\n") ? "\n" : ",")
-      .map((name) => name.trim())
-      .filter(Boolean);
+    const text = adding.value.trim();
+    const typed = text.split(text.includes("\n") ? "\n" : /[,;\t，；、،]/).map((x) => x.trim());
+    const seen = new Set(["", ...ownList().map(({ name }) => name.toLowerCase())]);
+    const names = typed.filter((x) => !seen.has(x.toLowerCase()) && seen.add(x.toLowerCase()));
     if (names.length) await add(names);
+    else if (typed.some(Boolean)) toast("That is on your list already.");
     adding.value = "";
   }
 
@@ -178,7 +179,9 @@ export async function show(page, { signal }) {
         "Actions",
         builtIn
           ? `You have no list yet, so Gerund chooses from ${number(actions.length)} built-in actions. Your own list gives sharper answers.`
-          : `Gerund gives each file one of these ${count(actions.length, "action")}, or none of them.`,
+          : actions.length === 1
+            ? "Gerund gives each file this action, or none."
+            : `Gerund gives each file one of these ${count(actions.length, "action")}, or none of them.`,
         fileButton("button", "Open a list…", ".txt,.csv,.tsv,.json", (file) =>
           changeList(
             `Took the list in ${file.name}.`,

@@ -23,7 +23,7 @@ export async function show(page, context) {
         "div",
         {},
         h("h1", {}, item.name),
-        h("p.muted.small", { title: item.path }, shortened(item.path)),
+        h("p.muted.small", { title: item.path }, folderOf(item)),
       ),
       h("div.row", {}, step(before, "back", "Previous file"), step(after, "next", "Next file")),
     ),
@@ -38,10 +38,10 @@ export async function show(page, context) {
   await screen.show(body, item, context);
 }
 
-/** A path from the name of the folder that is served. */
-function shortened(path) {
+/** A file's folder, from the name of the one that is served. */
+function folderOf({ path, name }) {
   const above = state.status.paths
     .find((served) => path.startsWith(served))
     ?.replace(/[^/\\]*$/, "");
-  return path.slice(above?.length ?? 0);
+  return path.slice(above?.length ?? 0, -name.length - 1);
 }

@@ -137,7 +137,7 @@ export async function show(page, { signal }) {
             h(
               "figure",
               {},
-              h("div.stage", {}, picture(item, 1280, { alt: `${item.name}, to review` })),
+              h("div.stage", {}, preview(item)),
               h(
                 "figcaption",
                 {},
@@ -178,6 +178,29 @@ export async function show(page, { signal }) {
   const fillUp = inTurn(async () => queue.length || (await fetchQueue(), draw()));
   watch("change", () => (drawTop(), fillUp()), signal);
   await fillUp();
+}
+
+/** A photo, or a stretch of video played in a loop. One that cannot be played shows its middle. */
+function preview(item) {
+  const label = `${item.name}, to review`;
+  const still = picture(item, 1280, { alt: label });
+  if (item.kind !== "video") return still;
+  const video = h("video", {
+    controls: true,
+    loop: true,
+    autoplay: !matchMedia("(prefers-reduced-motion)").matches,
+    poster: still.src,
+    "aria-label": label,
+    src: `/api/items/${item.id}/file#t=${item.start}`,
+    onerror: () => video.replaceWith(still),
+    onloadeddata: () => video.videoWidth || video.replaceWith(still),
+    ontimeupdate() {
+      const outside = video.currentTime >= item.end || video.currentTime < item.start - 0.1;
+      if (outside && !video.paused) video.currentTime = item.start;
+    },
+  });
+  video.muted = true; // browsers start nothing with sound by themselves
+  return video;
 }
 
 function finished(skipped, undoButton) {
