@@ -23,13 +23,18 @@ from gerund.media.photos import open_photo
 
 LAYERS = ("self_attn.q_proj", "self_attn.out_proj", "mlp.fc1", "mlp.fc2")
 STRENGTHS = (0.35, 0.5, 0.65, 0.8, 0.9, 1.0)
-MARGINS = (0.8, 1.0, 1.25)
+MARGINS = (1.0, 1.25)
+"""None is under 1: clipping rare large values costs the final vector more than it seems to here."""
+
+
+def levels_of(inputs, low, high):
+    return ((inputs - low) / ((high - low) / 255)).round().clamp(0, 255)
 
 
 def rounding_error(inputs, weight, low, high):
     """The mean squared error that rounding and clipping add to each token's outputs."""
     step = (high - low) / 255
-    rounded = ((inputs - low) / step).round().clamp(0, 255) * step + low
+    rounded = levels_of(inputs, low, high) * step + low
     from_inputs = (rounded - inputs).square() @ weight.square().sum(0)
     weight_step = (weight * step).abs().amax(1) / 127
     levels = ((inputs - inputs.mean(0)) / step).square().sum(1)
@@ -61,14 +66,15 @@ def best_ranges(inputs, weight):
     }
     choice = min(errors, key=errors.get)
     signal = ((judge - judge.mean(0))[::4] @ weight.T).square().sum(1).median().item()
-    return torch.stack([*ranges(inputs, *choice), inputs.mean(0)]), errors[choice] / signal, choice
+    low, high = ranges(inputs, *choice)
+    rows = [low, high, inputs.mean(0), levels_of(inputs, low, high).mean(0)]
+    return torch.stack(rows), errors[choice] / signal, choice
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", nargs="+")
-    parser.add_argument("--photos", type=int, default=48)
-    parser.add_argument("--most-error", type=float, default=0.008)
+    parser.add_argument("--photos", type=int, default=64)
     options = parser.parse_args()
 
     encoder = load_encoder()
@@ -87,8 +93,7 @@ def main():
         ranges, error, choice = best_ranges(inputs[0].flatten(0, 1), weight)
         name = name.removeprefix("vision_model.")
         print(f"{name:40} {choice} error {error:.4f}", flush=True)
-        if error <= options.most_error:  # The rest stay in floating point.
-            table[name] = ranges.numpy()
+        table[name] = ranges.numpy()
 
     for name, module in model.named_modules():
         if "encoder.layers" in name and name.endswith(LAYERS):

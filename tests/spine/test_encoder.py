@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 from importlib.util import find_spec
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -12,13 +13,15 @@ from conftest import EXAMPLES, FakeEncoder, need
 from PIL import Image
 
 from gerund import GerundError
+from gerund.encoders import precision
 from gerund.encoders.compiled import compile_once
 from gerund.encoders.hub import model_file
 from gerund.encoders.loading import load_encoder
 from gerund.encoders.pretrained import DEFAULT_MODEL, DEFAULT_SPACE
-from gerund.encoders.runtime import Tower, compile_settings, float_precision, ops, ov
+from gerund.encoders.runtime import Tower, compile_settings, core, float_precision, ops, ov
 from gerund.encoders.siglip import SiglipEncoder
 from gerund.encoders.torch_backend import TorchEncoder
+from gerund.library.store import Library, unpack
 from gerund.media.photos import open_photo
 
 FILES = ("config.json", "preprocessor_config.json", "tokenizer.model", "model.safetensors")
@@ -32,16 +35,40 @@ def model_folder(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("precision", "fast", "least"),
+    ("kind", "fast", "least"),
     [("fp32", False, 0.999), ("int8", False, 0.99), (float_precision(), True, 0.94)],
 )
-def test_vectors_match_the_reference(shared_data, encoder, monkeypatch, precision, fast, least):
-    monkeypatch.setenv("GERUND_PRECISION", precision)
+def test_vectors_match_the_reference(shared_data, encoder, monkeypatch, kind, fast, least):
+    monkeypatch.setenv("GERUND_PRECISION", kind)
     with np.load(shared_data / "embeddings" / "stanford40-test.npz") as reference:
         paths, expected = reference["paths"][::140], reference["vectors"][::140]
     own = SiglipEncoder(encoder.name, encoder.config, fast)
     vectors = own.encode_images(open_photo(shared_data / path, own.size) for path in paths)
     assert np.sum(vectors * expected, axis=1).mean() >= least
+
+
+def test_a_precision_that_does_not_compile_is_passed_over(encoder, monkeypatch, tmp_path):
+    def refuse(graph, device, settings):
+        if any(node.get_type_name() == "FakeQuantize" for node in graph.get_ops()):
+            raise RuntimeError("no such kernel")
+        return core().compile_model(graph, device, settings)
+
+    monkeypatch.setenv("GERUND_CACHE", str(tmp_path))
+    monkeypatch.setattr(precision, "core", lambda: SimpleNamespace(compile_model=refuse))
+    assert precision.chosen_precision(encoder) in ("fp32", "bf16")
+
+
+def test_int8_holds_on_a_processor_without_vnni(shared_data, gerund_cli, tmp_path):
+    # Such processors add products in 16 bits, which can overflow.
+    photo = min((shared_data / "photos" / "stanford40" / "test" / "cooking").iterdir())
+    limits = {"ONEDNN_MAX_CPU_ISA": "AVX2", "GERUND_PRECISION": "int8"}
+    gerund_cli("index", photo, env=limits | {"GERUND_CACHE": str(tmp_path)})
+    with np.load(shared_data / "embeddings" / "stanford40-test.npz") as reference:
+        row = list(reference["paths"]).index(photo.relative_to(shared_data).as_posix())
+        expected = reference["vectors"][row]
+    with Library() as library:
+        [(stored,)] = library.query("SELECT vector FROM vectors")
+    assert unpack(stored) @ expected >= 0.99
 
 
 def test_a_photo_has_the_same_vector_alone_as_among_others(encoder):

@@ -16,14 +16,18 @@ _HERE = Path(__file__).parent
 _RECIPES = ("graph.py", "merging.py", "quantisation.py", "precision.py", "data/*.safetensors")
 
 
-def compile_once(name: str, build: Callable[[], Any], settings: dict[str, Any]) -> Any:
-    """OpenVINO's own cache has no checksum, and flipped bits would end up in stored vectors."""
-    recipe = hashlib.sha256(f"{processor()} {settings}".encode())
+def recipe_key(*details: object) -> str:
+    """Changes with the details, the processor, and the code and tables that make a graph."""
+    recipe = hashlib.sha256(f"{processor()} {details}".encode())
     for pattern in _RECIPES:
         for source in sorted(_HERE.glob(pattern)):
             recipe.update(source.read_bytes())
-    folder = cache_folder() / "compiled" / name
-    key = recipe.hexdigest()[:16]
+    return recipe.hexdigest()[:16]
+
+
+def compile_once(name: str, build: Callable[[], Any], settings: dict[str, Any]) -> Any:
+    """OpenVINO's own cache has no checksum, and flipped bits would end up in stored vectors."""
+    folder, key = cache_folder() / "compiled" / name, recipe_key(settings)
     for file in folder.glob(f"{key}-*.blob"):
         with suppress(OSError, ValueError, RuntimeError):
             # The compiled graph goes on using this memory, so OpenVINO must own it.

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from gerund.encoders.merging import merge_tokens
-from gerund.encoders.quantisation import quantised_product
+from gerund.encoders.quantisation import Layer, in_int8
 from gerund.encoders.runtime import ops, ov
 from gerund.encoders.weights import Weights
 from gerund.results import Matrix
@@ -40,11 +40,9 @@ class Transformer:
         return ops.add(ops.multiply(centred, self[f"{name}.weight"]), self[f"{name}.bias"])
 
     def linear(self, tokens: Node, name: str, ranges_of: str | None = None) -> Node:
-        weight, bias = self[f"{name}.weight"], self[f"{name}.bias"]
-        ranges = self.ranges.get(ranges_of or name)
-        if ranges is None:
-            return affine(tokens, weight, bias)
-        return quantised_product(tokens, weight, bias, ranges)
+        if (ranges_of or name) in self.ranges:
+            return in_int8(tokens, self._layer(name, ranges_of))
+        return affine(tokens, self[f"{name}.weight"], self[f"{name}.bias"])
 
     def attend(
         self, tokens: Node, block: str, sizes: Node | None = None, last_only: bool = False
@@ -69,8 +67,14 @@ class Transformer:
         return ops.add(self.linear(joined, f"{layer}.out_proj"), skip), parts[1], attention
 
     def feed_forward(self, tokens: Node, block: str, norm: str = "layer_norm2") -> Node:
-        hidden = self.linear(self.norm(tokens, f"{block}.{norm}"), f"{block}.mlp.fc1")
-        return ops.add(self.linear(ops.gelu(hidden, "tanh"), f"{block}.mlp.fc2"), tokens)
+        normed = self.norm(tokens, f"{block}.{norm}")
+        up, down = f"{block}.mlp.fc1", f"{block}.mlp.fc2"
+        if down in self.ranges:  # In one piece, so that the GELU joins the first layer's kernel.
+            return ops.add(in_int8(normed, self._layer(up), self._layer(down)), tokens)
+        return ops.add(self.linear(ops.gelu(self.linear(normed, up), "tanh"), down), tokens)
+
+    def _layer(self, name: str, ranges_of: str | None = None) -> Layer:
+        return Layer(self[f"{name}.weight"], self[f"{name}.bias"], self.ranges[ranges_of or name])
 
 
 def affine(tokens: Node, weight: Matrix, bias: Matrix) -> Node:

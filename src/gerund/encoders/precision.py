@@ -1,6 +1,5 @@
 """Choosing the quickest precision that keeps accuracy on this CPU, once."""
 
-import hashlib
 import logging
 import os
 import time
@@ -15,10 +14,10 @@ from PIL import Image
 from safetensors.numpy import load_file
 
 from gerund.atomic import replacing
-from gerund.encoders.compiled import compile_once
+from gerund.encoders.compiled import compile_once, recipe_key
 from gerund.encoders.graph import text_graph, vision_graph
 from gerund.encoders.pretrained import DEFAULT_SPACE
-from gerund.encoders.runtime import Tower, compile_settings, core, float_precision, processor
+from gerund.encoders.runtime import Tower, compile_settings, core, float_precision
 from gerund.errors import GerundError
 from gerund.folders import cache_folder
 from gerund.results import unit
@@ -76,8 +75,7 @@ def chosen_precision(encoder: "SiglipEncoder") -> str:
                 f"{', '.join(candidates)}. Choose one of them, or unset it."
             )
         return requested
-    key = hashlib.sha256(f"{processor()} {encoder.space} {candidates}".encode()).hexdigest()[:16]
-    note = cache_folder() / "precision" / f"{key}.txt"
+    note = cache_folder() / "precision" / f"{recipe_key(encoder.space, candidates)}.txt"
     with suppress(OSError, ValueError):
         if (remembered := note.read_text()) in candidates:
             return remembered
@@ -96,17 +94,17 @@ def _measure(encoder: "SiglipEncoder", candidates: list[str]) -> str:
     """Race the first two blocks, in turns so that a busy moment hurts all alike."""
     with Image.open(PROBE) as photo:
         pixels = encoder.prepare(photo)[None]
-    towers = {
-        precision: Tower(
-            core().compile_model(
-                _vision_graph(encoder, precision, blocks=2),
-                "CPU",
-                compile_settings(_floats(precision)),
-            )
-        )
-        for precision in candidates
-    }
-    seconds = dict.fromkeys(candidates, np.inf)
+    towers = {}
+    for precision in candidates:
+        graph = _vision_graph(encoder, precision, blocks=2)
+        try:
+            compiled = core().compile_model(graph, "CPU", compile_settings(_floats(precision)))
+        except RuntimeError:  # OpenVINO lacks some int8 and bf16 kernels on some processors.
+            if precision == "fp32":
+                raise
+        else:
+            towers[precision] = Tower(compiled)
+    seconds = dict.fromkeys(towers, np.inf)
     vectors = {}
     for _ in range(6):
         for precision, tower in towers.items():
@@ -116,7 +114,7 @@ def _measure(encoder: "SiglipEncoder", candidates: list[str]) -> str:
                 vectors[precision] = unit(tower(pixels)[0].ravel())
             seconds[precision] = min(seconds[precision], time.process_time() - start)
     best = "fp32"
-    for precision in candidates[1:]:
+    for precision in list(towers)[1:]:
         accurate = vectors[precision] @ vectors["fp32"] >= LEAST_COSINE
         if accurate and seconds[precision] * LEAST_GAIN < seconds[best]:
             best = precision

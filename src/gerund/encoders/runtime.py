@@ -34,15 +34,23 @@ def core() -> Any:
 
 def float_precision() -> str:
     """The quickest floating-point type that this CPU has in hardware."""
-    return "bf16" if "BF16" in core().get_property("CPU", "OPTIMIZATION_CAPABILITIES") else "fp32"
+    # OpenVINO lists bf16 even where oneDNN has been told to keep to older instructions.
+    allowed = not _limit() or _limit().endswith(("BF16", "FP16", "AMX", "ALL", "DEFAULT"))
+    return "bf16" if allowed and "BF16" in _capabilities() else "fp32"
 
 
 def processor() -> str:
     """Changes with anything that could change which precision is quickest."""
     name = core().get_property("CPU", "FULL_DEVICE_NAME").strip()
-    kinds = ",".join(core().get_property("CPU", "OPTIMIZATION_CAPABILITIES"))
-    limit = os.environ.get("ONEDNN_MAX_CPU_ISA", "")
-    return f"{name} {kinds} {limit} {ov.__version__}"
+    return f"{name} {','.join(_capabilities())} {_limit()} {ov.__version__}"
+
+
+def _capabilities() -> list[str]:
+    return core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
+
+
+def _limit() -> str:
+    return os.environ.get("ONEDNN_MAX_CPU_ISA", "").upper()
 
 
 def compile_settings(floats: str, streams: int = 1) -> dict[str, Any]:
