@@ -139,9 +139,16 @@ def main():
     def plain(vectors):
         return Scores(softmax(100 * vectors @ texts.T, axis=1))
 
-    with patch.object(smoothing, "SWITCH_COST", 0), patch.object(priors, "MOTION_WEIGHT", 0):
+    halfway = patch.object(smoothing, "_REACH", 0)
+    with (
+        halfway,
+        patch.object(smoothing, "SWITCH_COST", 0),
+        patch.object(priors, "MOTION_WEIGHT", 0),
+    ):
         report("Plain prompt on single frames", people, actions, lambda _: plain)
     report("From the names", people, actions, lambda _: by_name)
+    with halfway:
+        report("  with switches halfway between frames", people, actions, lambda _: by_name)
     for cost in (0, 0.25, 1, 2):
         with patch.object(smoothing, "SWITCH_COST", cost):
             report(f"  with a switch cost of {cost}", people, actions, lambda _: by_name)

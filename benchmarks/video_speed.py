@@ -78,6 +78,11 @@ def accuracy(timelines, labels, actions):
     return agreement.right_seconds / agreement.labelled_seconds
 
 
+def as_frames(times, vectors, end):
+    edges = np.r_[0, (times[:-1] + times[1:]) / 2, end]
+    return Frames(edges[:-1], edges[1:], vectors, end)
+
+
 def compare(name, labels, actions, model, processor, bf16):
     paths = sorted({label.path for label in labels})
     ours, timelines = run_gerund(paths, actions)
@@ -87,18 +92,22 @@ def compare(name, labels, actions, model, processor, bf16):
     theirs = time.perf_counter() - began
 
     scorer = ZeroShotRecognizer(actions).scorer(actions, load_encoder())
-    plain, alike = {}, {}
+    plain, alike, halves = {}, {}, ({}, {})
     for path, rows in vectors.items():
-        edges = np.r_[0, np.arange(len(rows)) / 2 + 0.25]
-        edges[-1] = end = timelines[path][-1].end
-        best = (rows @ texts.T).argmax(axis=1)
-        plain[path] = [Segment(*edges[i : i + 2], actions[b].name, 1) for i, b in enumerate(best)]
-        frames = Frames(edges[:-1], edges[1:], rows, end)
+        times, end = np.arange(len(rows)) / 2, timelines[path][-1].end
+        frames = as_frames(times, rows, end)
+        best = zip(frames.starts, frames.stops, (rows @ texts.T).argmax(axis=1), strict=True)
+        plain[path] = [Segment(start, stop, actions[b].name, 1) for start, stop, b in best]
         alike[path] = describe_video(frames, scorer, actions).segments
+        for first, half in enumerate(halves):  # how much the choice of frames alone matters
+            frames = as_frames(times[first::2], rows[first::2], end)
+            half[path] = describe_video(frames, scorer, actions).segments
     print(
         f"{name}: Gerund {ours:.1f} s with start-up, {accuracy(timelines, labels, actions):.1%}; "
         f"transformers {theirs:.1f} s once loaded, {accuracy(plain, labels, actions):.1%} with the "
-        f"plain prompt and {accuracy(alike, labels, actions):.1%} with Gerund's recognizer; "
+        f"plain prompt and {accuracy(alike, labels, actions):.1%} with Gerund's recognizer "
+        f"({' and '.join(f'{accuracy(half, labels, actions):.1%}' for half in halves)} "
+        "from its even and its odd frames); "
         f"ratio {ours / theirs:.2f}",
         flush=True,
     )
