@@ -13,6 +13,9 @@ from unittest.mock import patch
 # The second keeps Ray from looking for this machine's public address.
 PRIVATE = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
 
+# Workers start when a task needs one, and spare ones cost a second each.
+FRUGAL = {"RAY_enable_worker_prestart": "0", "RAY_prestart_worker_first_driver": "0"}
+
 
 @contextmanager
 def running() -> Iterator[tuple[str, int]]:
@@ -31,7 +34,7 @@ def running() -> Iterator[tuple[str, int]]:
         command = [sys.executable, __file__, sessions]
         with (
             patch.dict(os.environ, own),
-            subprocess.Popen(command, env=os.environ | PRIVATE, **pipes) as process,
+            subprocess.Popen(command, env=os.environ | PRIVATE | FRUGAL, **pipes) as process,
         ):
             address = process.stdout.readline().strip()
             assert address.startswith("127.0.0.1:")
@@ -45,6 +48,7 @@ def serve(folder: str) -> None:
 
     assert PRIVATE.items() <= os.environ.items()
     node = {"num_cpus": 1, "node_ip_address": "127.0.0.1", "temp_dir": folder}
+    node["include_log_monitor"] = False  # It only forwards workers' output, which Gerund declines.
     cluster = Cluster()
     # Even with the dashboard and usage reporting off, a head node's API server asks the clouds'
     # metadata services where it runs, and reports that reporting is off. Nothing here needs it.

@@ -102,6 +102,8 @@ def test_a_wrong_call_stops_before_any_indexing(query, options, message, fake_en
 
 
 def test_mixed_up_arguments_get_the_way_out(tmp_path, fake_encoder, caplog):
+    with pytest.raises(GerundError, match="holds nothing"):
+        gerund.search("a cat", encoder=fake_encoder)
     with pytest.raises(GerundError, match=r"a does not exist\. The query comes first, in quotes"):
         gerund.search("riding", ["a", "horse"], encoder=fake_encoder)
     (tmp_path / "a.mp4").touch()
@@ -132,7 +134,6 @@ def test_a_moved_photo_is_found_once_at_its_new_place(tmp_path, fake_encoder, ca
 
 
 def test_the_command_indexes_finds_scenes_and_forgets(gerund_cli, tmp_path):
-    assert "holds nothing" in gerund_cli("search", "a cat", status=2).stderr
     shutil.copy(EXAMPLES / "astronaut.jpg", tmp_path)
     (tmp_path / "broken.jpg").write_text("no photo")
     with av.open(tmp_path / "joined.mp4", "w") as file:

@@ -47,9 +47,14 @@ def assert_shows_the_four_shots(samples, cuts=CUTS):
     assert max(difference(s.image, p) for s, p in zip(samples, PICTURES, strict=True)) < 6
 
 
-@pytest.mark.parametrize("name", FORMATS)
-def test_each_format_gives_the_same_shots(tmp_path, name):
-    path = write_video(tmp_path / name, FRAMES, **FORMATS[name])
+@pytest.fixture(scope="module", params=FORMATS)
+def path(request, tmp_path_factory):
+    """The four shots, in each format."""
+    folder = tmp_path_factory.mktemp("format")
+    return write_video(folder / request.param, FRAMES, **FORMATS[request.param])
+
+
+def test_each_format_gives_the_same_shots(path):
     samples, warning = read(path)
     assert_shows_the_four_shots(samples)
     assert warning is None
@@ -150,9 +155,8 @@ def test_a_clip_under_a_second_has_a_sample(tmp_path, frames):
     assert warning is None
 
 
-@pytest.mark.parametrize("name", FORMATS)
-def test_a_recording_that_is_cut_off_keeps_its_start_and_says_so(tmp_path, name):
-    whole = write_video(tmp_path / name, FRAMES, **FORMATS[name]).read_bytes()
+def test_a_recording_that_is_cut_off_keeps_its_start_and_says_so(path):
+    whole = path.read_bytes()
     samples, warning = read(io.BytesIO(whole[: len(whole) * 3 // 4 + 1]))
     assert difference(samples[0].image, PICTURES[0]) < 6
     assert 1 < samples[-1].stop < 5.8

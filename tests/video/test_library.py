@@ -150,8 +150,14 @@ def up_and_down(folder, seed):
     return [Label(path, str(name), 3 * i, 3 * i + 3) for i, name in enumerate(actions)]
 
 
-def test_learning_tells_actions_apart_by_how_the_frames_change(tmp_path, fake_encoder):
-    *training, held_out = (up_and_down(tmp_path, seed) for seed in range(4))
+@pytest.fixture(scope="module")
+def four_rooms(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("rooms")
+    return [up_and_down(folder, seed) for seed in range(4)]
+
+
+def test_learning_tells_actions_apart_by_how_the_frames_change(four_rooms, tmp_path, fake_encoder):
+    *training, held_out = four_rooms
     labels = [label for video in training for label in video]
     with Workspace(fake_encoder) as workspace:
         save_recognizer(learn_segments(workspace, labels), fake_encoder, tmp_path / "r")
@@ -166,11 +172,11 @@ def test_learning_tells_actions_apart_by_how_the_frames_change(tmp_path, fake_en
     assert as_stills["frame_accuracy"] < 0.7
 
 
-def test_time_left_unlabelled_is_learned_as_none_of_these(tmp_path, fake_encoder):
-    labels = [x for seed in range(3) for x in up_and_down(tmp_path, seed) if x.action == "up"]
+def test_time_left_unlabelled_is_learned_as_none_of_these(four_rooms, fake_encoder):
+    labels = [x for room in four_rooms[:3] for x in room if x.action == "up"]
     with Workspace(fake_encoder) as workspace:
         recognizer = learn_segments(workspace, labels)
-        (entry,) = workspace.entries(tmp_path / "0.mp4")
+        (entry,) = workspace.entries(labels[0].path)
         scorer = recognizer.scorer(recognizer.actions, fake_encoder)
         result = tag_video(workspace.library, fake_encoder, entry.digest, scorer, [Action("up")])
     answers = [next(s.action for s in result.segments if s.end > time) for time in (4.5, 10.5)]
