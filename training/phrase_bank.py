@@ -3,19 +3,26 @@
     python training/phrase_bank.py --data DIR
 
 It encodes the glossary and the scenery, and sums up Flickr8k's training photos. No photo from a
-labelled action set goes in. Run training/calibration.py afterwards.
+labelled action set goes in. translations.csv, which a model wrote, shows what names in other
+languages look like. Run training/calibration.py afterwards.
 """
+
+import csv
+import gzip
+from itertools import islice
+from pathlib import Path
 
 import numpy as np
 from action_sets import data_folder, load
 from safetensors.numpy import save_file
 from sklearn.cluster import KMeans
+from sklearn.linear_model import LogisticRegression
 
 from gerund.encoders.loading import load_encoder
 from gerund.recognizers.phrase_bank import FILE, blend, glossary
 from gerund.recognizers.vocabulary import entries
 from gerund.recognizers.wording import DESCRIBED, TEMPLATES, encode_actions
-from gerund.results import unit
+from gerund.results import Action, unit
 
 CLUSTERS = 256
 NUISANCE_RANK, NUISANCE_FLOOR = 64, 0.02
@@ -32,8 +39,25 @@ def nuisance(photos, texts):
     return (directions * np.sqrt(variances / (variances + NUISANCE_FLOOR))).T
 
 
+def foreign(data, names, encoder):
+    """A logistic regression's weights and bias. Plain words and codes count as English."""
+    with Path(__file__).with_name("translations.csv").open(encoding="utf-8") as file:
+        translated = [name for row in list(csv.reader(file))[1:] for name in row[1:]]
+    with gzip.open(data / "verbs" / "glove.300d.10k.txt.gz", "rt", encoding="utf-8") as file:
+        words = [line.split()[0] for line in islice(file, 0, 4000, 20)]
+    words += [f"{kind}{n}" for kind in ("class ", "c", "label ", "action ", "") for n in (1, 4, 12)]
+    plain, other = (
+        encode_actions([Action(name) for name in some], TEMPLATES, encoder)
+        for some in (words, translated)
+    )
+    truth = [0] * (len(names) + len(plain)) + [1] * len(other)
+    model = LogisticRegression(C=300, max_iter=1000).fit(np.vstack([names, plain, other]), truth)
+    return np.r_[model.coef_[0], model.intercept_]
+
+
 def main():
-    photos = load(data_folder(__doc__), "flickr8k", "train").photos
+    data = data_folder(__doc__)
+    photos = load(data, "flickr8k", "train").photos
     encoder = load_encoder()
     names = encode_actions(glossary(), TEMPLATES, encoder)
     descriptions = encode_actions(glossary(), DESCRIPTION_FORMS, encoder)
@@ -46,6 +70,7 @@ def main():
         "descriptions": descriptions,
         "scenery": scenery,
         "person": unit((peopled - scenery).mean(axis=0)),
+        "foreign": foreign(data, names, encoder),
         "reference": unit(KMeans(CLUSTERS, random_state=0).fit(photos).cluster_centers_),
         "nuisance": nuisance(photos, blend(names, descriptions)),
     }

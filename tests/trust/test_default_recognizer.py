@@ -51,6 +51,15 @@ def test_the_shipped_vectors_belong_to_the_shipped_lists(encoder):
     assert (fresh * bank.names[[0, -1]]).sum(axis=1).min() > 0.995
 
 
+def test_foreign_names_move_toward_their_entries_and_english_ones_stay(encoder):
+    bank, names = phrase_bank(), ("Gitarre spielen", "弹吉他", "kabaddi", "class 3")
+    given = encode_actions([Action(name) for name in names], TEMPLATES, encoder)
+    moved = bank.in_english(given)
+    [english] = encode_actions([Action("playing the guitar")], TEMPLATES, encoder)
+    assert (1 - moved[:2] @ english < (1 - given[:2] @ english) / 2).all()
+    assert np.array_equal(moved[2:], given[2:])
+
+
 def test_the_vocabulary_runs_no_text_model_and_refuses_photos_with_no_one(encoder, examples):
     with patch.object(encoder, "encode_phrases", side_effect=AssertionError):
         scores = scorer(vocabulary(), encoder)(np.stack(list(examples.values())))

@@ -21,6 +21,7 @@ from gerund.results import Action, Embeddings, Matrix, unit
 FILE = DATA / "phrase_bank.safetensors"
 DESCRIPTION_SHARE = 0.35
 MATCH_SHARPNESS, LEAST_MATCH = 12, 0.7
+TRANSLATION_SHARE, TRANSLATION_SHARPNESS, LEAST_TRANSLATION = 0.6, 40, 0.45
 HUB_SHARPNESS, HUB_WEIGHT = 40, 0.35
 
 
@@ -58,6 +59,8 @@ class PhraseBank:
     """(rank, dim): the ways in which photos of one action differ, each scaled by its damping."""
     person: Matrix
     """(dim,): the way that a phrase moves when a person is added to it."""
+    foreign: Matrix
+    """(dim + 1,): the weights and bias of the log odds that a name is not in English."""
 
     def prototypes(
         self, actions: Sequence[Action], encoder: Encoder, progress: Progress = silent
@@ -84,18 +87,31 @@ class PhraseBank:
         rows = np.array([_rows().get(phrase("{}", action), -1) for action in actions])
         names = self.names[rows]
         if new := [action for action, row in zip(actions, rows, strict=True) if row < 0]:
-            names[rows < 0] = encode_actions(new, TEMPLATES, encoder, progress)
+            names[rows < 0] = self.in_english(encode_actions(new, TEMPLATES, encoder, progress))
         return names
+
+    def in_english(self, names: Embeddings) -> Embeddings:
+        """Names in other languages match photos weakly, so move them toward their entries."""
+        shares = self._matches(names, TRANSLATION_SHARPNESS, LEAST_TRANSLATION)
+        english = shares[:, :-1] @ self.names + shares[:, -1:] * names
+        foreign = names @ self.foreign[:-1] + self.foreign[-1] > 0
+        return np.where(
+            foreign[:, None], unit(names + TRANSLATION_SHARE * (english - names)), names
+        )
 
     def borrowed_descriptions(self, names: Embeddings) -> Embeddings:
         """The descriptions of the entries that mean the same as each name."""
+        shares = self._matches(names, MATCH_SHARPNESS, LEAST_MATCH)
+        # An unmatched name moves as the average name does, or it would lose to described ones.
+        undescribed = names + self.descriptions.mean(axis=0) - self.names.mean(axis=0)
+        return unit(shares[:, :-1] @ self.descriptions + shares[:, -1:] * undescribed)
+
+    def _matches(self, names: Embeddings, sharpness: float, least: float) -> Matrix:
+        """(names, glossary + 1): the chance that a name means each entry, and last, none."""
         centre = self.names.mean(axis=0)
         likeness = unit(names - centre) @ unit(self.names - centre).T
-        no_match = np.full((len(names), 1), LEAST_MATCH, np.float32)
-        shares = softmax(MATCH_SHARPNESS * np.hstack([likeness, no_match]))
-        # An unmatched name moves as the average name does, or it would lose to described ones.
-        undescribed = names + self.descriptions.mean(axis=0) - centre
-        return unit(shares[:, :-1] @ self.descriptions + shares[:, -1:] * undescribed)
+        no_match = np.full((len(names), 1), least, np.float32)
+        return softmax(sharpness * np.hstack([likeness, no_match]))
 
     def corrected(self, texts: Embeddings, human: NDArray[np.bool_]) -> Prototypes:
         """Damp what varies within an action, and mark down hubs, which are near many photos."""
