@@ -1,5 +1,6 @@
 """Work spread over threads, in order and in bounded memory."""
 
+import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -10,6 +11,10 @@ from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Done = TypeVar("Done")
+
+
+def usable_cores() -> int:
+    return len(getattr(os, "sched_getaffinity", lambda _: range(os.cpu_count() or 1))(0))
 
 
 def sparing_cores() -> AbstractContextManager[object]:

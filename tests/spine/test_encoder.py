@@ -173,7 +173,7 @@ def test_phrases_are_encoded_once_and_a_damaged_cache_is_rebuilt(tmp_path, monke
     first = fake.encode_phrases(["a", "b", "a"])
     assert np.array_equal(fake.encode_phrases(["b", "a"]), first[1:])
     assert asked == ["a", "b"]
-    (tmp_path / "cache" / "phrases-1.sqlite").write_bytes(b"rubbish" * 999)
+    (tmp_path / "cache" / "phrases-2.sqlite").write_bytes(b"rubbish" * 999)
     assert np.array_equal(fake.encode_phrases(["a"]), fake.encode_phrases(["a"]))
     assert asked == ["a", "b", "a"]
     shutil.rmtree(tmp_path / "cache")

@@ -1,5 +1,6 @@
 """The `gerund` command."""
 
+import gc
 import io
 import sys
 from importlib import import_module
@@ -79,3 +80,5 @@ def main() -> None:
     except GerundError as error:
         say(f"Error: {error}")
         sys.exit(2)
+    finally:
+        gc.freeze()  # Or Python's exit walks every object that the libraries made.

@@ -3,6 +3,7 @@
 import json
 import logging
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -19,11 +20,11 @@ def model_file(model: str, filename: str) -> Path:
         return Path(model) / filename
 
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    if kept := _downloaded(model, filename):
+        return kept
+    from huggingface_hub import hf_hub_download
 
     try:
-        if isinstance(cached := try_to_load_from_cache(model, filename), str):
-            return Path(cached)
         log.info("Downloading %s of %s. This happens once.", filename, model)
         return Path(hf_hub_download(model, filename))
     except Exception as error:  # The client passes on its HTTP library's errors, which vary.
@@ -33,6 +34,17 @@ def model_file(model: str, filename: str) -> Path:
             "Check the name and the connection and run again, or give --encoder a folder that "
             "holds the model's files."
         ) from error
+
+
+def _downloaded(model: str, filename: str) -> Path | None:
+    """By the cache's documented layout. The client's own look-up takes 0.1 s to import."""
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    folder = Path(HF_HUB_CACHE, f"models--{model.replace('/', '--')}")
+    with suppress(OSError, ValueError):
+        file = folder / "snapshots" / (folder / "refs" / "main").read_text() / filename
+        return file if file.is_file() else None
+    return None
 
 
 def model_settings(model: str, filename: str) -> dict[str, Any]:

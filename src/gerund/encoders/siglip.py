@@ -1,6 +1,5 @@
 """SigLIP models on the CPU, through OpenVINO."""
 
-import os
 import threading
 from collections.abc import Sequence
 from functools import cached_property
@@ -13,6 +12,7 @@ from gerund.encoders.hub import model_file
 from gerund.encoders.pretrained import PretrainedEncoder
 from gerund.errors import GerundError
 from gerund.results import Embeddings, Matrix, unit
+from gerund.threads import usable_cores
 
 if TYPE_CHECKING:
     from gerund.encoders.graph import Transformer
@@ -28,8 +28,7 @@ class SiglipEncoder(PretrainedEncoder):
         super().__init__(name, config)
         self.fast = fast
         self.identity += "+merged" if fast else ""
-        usable = getattr(os, "sched_getaffinity", lambda _: range(os.cpu_count() or 1))(0)
-        self.streams = min(len(usable), MOST_STREAMS)
+        self.streams = min(usable_cores(), MOST_STREAMS)
         self.workers = self.streams + 1  # One decodes while the rest are in the model.
         self._vocabulary = model_file(name, "tokenizer.model")
         self._loading_vision, self._loading_text = threading.Lock(), threading.Lock()

@@ -91,6 +91,8 @@ class Database:
                 ) from error
             connection = sqlite3.connect(self.path, BUSY_SECONDS, isolation_level=None)
             connection.execute(f"PRAGMA synchronous = {'FULL' if self._durable else 'NORMAL'}")
+            # 32 MB at most. The index of 100,000 digests does not fit in the default 2.
+            connection.execute("PRAGMA cache_size = -32000")
             self._local.connection = connection
         return self._local.connection
 
