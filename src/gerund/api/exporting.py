@@ -13,6 +13,7 @@ from gerund.exports.destinations import Destination
 from gerund.exports.kinds import KINDS, Kind, find_kind
 from gerund.library.scope import is_remote
 from gerund.media.files import find_media
+from gerund.progress import Progress, silent
 from gerund.readers.actions import ActionList
 from gerund.readers.filenames import kind_by_name
 from gerund.results import Action, Result, Summary
@@ -81,7 +82,8 @@ def export(
         if result.warning:
             logger.warning("%s: %s", result.path, result.warning)
     listed = () if actions is None and options.get("recognizer") is None else stream.actions
-    done = export_results(results, to, out, overwrite, listed, neighbours)
+    progress = options.get("progress", silent)
+    done = export_results(results, to, out, overwrite, listed, neighbours, progress)
     return replace(done, summary=stream.summary)
 
 
@@ -92,10 +94,12 @@ def export_results(
     overwrite: bool = False,
     actions: Iterable[Action] = (),
     neighbours: Iterable[str] = (),
+    progress: Progress = silent,
 ) -> Exported:
-    """Write results that are already tagged. `Destination` describes the last two arguments."""
+    """Write results that are already tagged. `Destination` describes the other arguments."""
     kind, path = _checked(to, out, overwrite)
-    destination = Destination(path, overwrite, tuple(x.name for x in actions), tuple(neighbours))
+    names = tuple(action.name for action in actions)
+    destination = Destination(path, overwrite, names, tuple(neighbours), progress)
     everything = list(results)
     readable = [result for result in everything if not result.error]
     if not readable:

@@ -62,19 +62,22 @@ def _fill(results: Sequence[Result], destination: Destination, copies: bool) -> 
     if copies:
         names = sorted(path.relative_to(root).as_posix() for path in made.union(places))
         Destination(root, overwrite=True).write({root / COPIES_MADE: json.dumps(names, indent=0)})
-    for target, original in places.items():
+
+    def put(target: Path) -> None:
+        original = places[target]
         if not copies:
             _link(original.resolve() if original.is_symlink() else original, target)
         elif not (_is_plain(target) and digest(target) == digest(original)):
             _copy(original, target)
-    return list(places)
+
+    return destination.make(places, put)
 
 
 def _places(files: dict[Path, Result], root: Path) -> dict[Path, Path]:
     """The original for each file to make."""
     shown: dict[str | None, list[Path]] = defaultdict(list)
     # Sorted, so that names which collide get the same numbers each time.
-    for path in sorted(files):
+    for path in sorted(files, key=lambda path: path.parts):
         under: Sequence[str | None] = answers(files[path])
         for action in under or [None]:
             shown[action].append(path)

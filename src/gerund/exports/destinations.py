@@ -3,20 +3,23 @@
 import os
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path, PurePath
 
 from gerund.atomic import replacing
 from gerund.errors import GerundError
+from gerund.progress import Progress, silent
 from gerund.results import Result
+from gerund.threads import batches, map_in_order
 
 NONE_OF_THESE = "none of these"
 
 LONGEST_NAME = 255
 """In bytes, on the usual file systems."""
 _FOLDER_BYTES = 200
+_WRITERS, _FILES_EACH = 8, 16
 _UNSAFE = re.compile(r'[<>:"/\\|?*\x00-\x1f\ud800-\udfff]|^[. ]|[. ]$')
 _WINDOWS_DEVICE = re.compile(r"(?i)^(?=(con|prn|aux|nul|com\d|lpt\d) *(\.|$))")
 _NOT_TEXT = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -30,6 +33,7 @@ class Destination:
     """The user's list, where it is known."""
     neighbours: tuple[str, ...] = ()
     """Folders of files that were left out, but that belong to the same tree."""
+    progress: Progress = silent
 
     def claim(self, targets: Iterable[Path]) -> None:
         """Stop, before anything is written, if a target exists and may not be replaced."""
@@ -47,13 +51,14 @@ class Destination:
     def write(self, files: dict[Path, str]) -> list[Path]:
         """A file that is already right keeps its date, which photo managers and backups watch."""
         self.claim(files)
-        for path, text in files.items():
-            data = text.encode()
-            if path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data:
-                continue
-            with replacing(path) as scratch:
-                scratch.write_bytes(data)
-        return list(files)
+        return self.make(files, lambda path: _write_text(path, files[path]))
+
+    def make(self, targets: Collection[Path], one: Callable[[Path], None]) -> list[Path]:
+        """Make files on several threads, so that they share their waits for the disk."""
+        done = 0
+        for some in map_in_order(lambda x: [*map(one, x)], batches(targets, _FILES_EACH), _WRITERS):
+            self.progress("Writing files", done := done + len(some), len(targets))
+        return list(targets)
 
     def mirror(self, results: Sequence[Result]) -> list[Path]:
         """The place of each result's file, were its tree of folders copied here.
@@ -73,6 +78,13 @@ class Destination:
             for folder, path in real.items()
         }
         return [places[folder] / name for folder, name in names]
+
+
+def _write_text(path: Path, text: str) -> None:
+    data = text.encode()
+    if not (path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data):
+        with replacing(path) as scratch:
+            scratch.write_bytes(data)
 
 
 def below_top(folders: Collection[PurePath]) -> dict[PurePath, PurePath]:

@@ -24,8 +24,9 @@ def write_fiftyone(results: Sequence[Result], destination: Destination) -> list[
     for name, media, members in (("photos", "image", photos), ("videos", "video", videos)):
         if members:
             folder = destination.path / name if photos and videos else destination.path
-            samples = list(map(_sample, members, sources(members)))
-            files[folder / "samples.json"] = json.dumps({"samples": samples})
+            # One at a time, as a sample's text is much smaller than its objects.
+            samples = map(json.dumps, map(_sample, members, sources(members)))
+            files[folder / "samples.json"] = f'{{"samples": [{", ".join(samples)}]}}'
             files[folder / "metadata.json"] = json.dumps(_dataset(members, media), indent=1)
     return destination.write(files)
 

@@ -35,15 +35,16 @@ def export(collection: Collection, kind: str, folder: Path, beside: bool = False
         raise GerundError("Only XMP keywords can go beside the photos.")
     results = _results(collection, answers, rows, chosen)
     listed = () if recognition.open_list else recognition.actions
+    progress = collection.background.progress
 
     with collection.background.job("Exporting"):
         if beside:
-            return export_results(results, kind, _top_folder(answers))
+            return export_results(results, kind, _top_folder(answers), progress=progress)
         place = _new_folder(folder, f"{time.strftime('%Y-%m-%d %H.%M.%S')} {kind}")
         name = "time budget" if chosen is find_kind("budget") else "answers"
         try:
             out = place / f"{name}{chosen.suffix}" if chosen.suffix else place
-            return export_results(results, kind, out, actions=listed)
+            return export_results(results, kind, out, actions=listed, progress=progress)
         finally:
             if not any(place.iterdir()):
                 place.rmdir()

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from gerund.api.collection.catalogue import Item, packed_vectors
 from gerund.api.recognising import Recognition
 from gerund.api.videos import tag_video
-from gerund.library.search_index import as_vectors
+from gerund.library.store import as_vectors
 from gerund.recognizers.decisions import answerable, shown_scores
 from gerund.results import Embeddings, Matrix, Result
 
