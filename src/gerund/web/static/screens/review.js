@@ -79,6 +79,8 @@ export async function show(page, { signal }) {
 
   function drawTop() {
     const { corrections, learned } = state.status;
+    const measured = learned && learned.accuracy !== null && learned.examples >= 10;
+    const worse = measured && learned.accuracy < learned.name_accuracy;
     refill(
       top,
       heading(
@@ -96,15 +98,16 @@ export async function show(page, { signal }) {
       ),
       learned &&
         h(
-          "p.note.good.row",
+          worse ? "p.note.row" : "p.note.good.row",
           {},
           h(
             "span.grow",
             {},
             `Trained on ${count(learned.examples, "example")}`,
-            learned.accuracy === null || learned.examples < 10
+            !measured
               ? "."
               : `. On those held out, it is right ${percent(learned.accuracy)} of the time, against ${percent(learned.name_accuracy)} untrained.`,
+            worse && " Answer more files and retrain, or stop using it.",
           ),
           h(
             "a",
