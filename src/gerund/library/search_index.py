@@ -1,7 +1,6 @@
 """A scan of every vector's quantised copy, which takes any filter. SQLite stays the truth."""
 
 import hashlib
-import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -17,11 +16,11 @@ from gerund.library.scope import Mask, Scope, digest_keys, file_block
 from gerund.library.store import Library, as_vectors
 from gerund.progress import Progress, silent
 from gerund.results import Embeddings, Matrix
-from gerund.threads import map_in_order
+from gerund.threads import map_in_order, usable_cores
 
 Ids = NDArray[np.int64]
 
-_SCANNERS = min(os.cpu_count() or 1, 8)  # memory is the limit beyond that
+_SCANNERS = min(usable_cores(), 8)  # memory is the limit beyond that
 
 
 @dataclass(frozen=True, slots=True)

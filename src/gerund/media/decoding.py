@@ -1,7 +1,6 @@
 """Packets to the frames on show four times a second, by their real timestamps."""
 
 import math
-import os
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -17,6 +16,7 @@ from av.video.stream import VideoStream
 from gerund.errors import UnreadableFile
 from gerund.media.containers import declared_end, ends_inside_a_packet, sound_start
 from gerund.media.skipping import is_self_contained, marks_unneeded_frames
+from gerund.threads import usable_cores
 
 TICK = 0.25
 """Seconds between looks at the picture."""
@@ -42,7 +42,7 @@ class Decoder:
     def __init__(self, container: InputContainer, stream: VideoStream) -> None:
         self._container, self._stream = container, stream
         stream.thread_type = "AUTO"
-        stream.thread_count = min(os.cpu_count() or 1, 8)  # each thread holds frames
+        stream.thread_count = min(usable_cores(), 8)  # each thread holds frames
         self._unit = float(stream.time_base or 0)
         self._period = 1 / float(stream.guessed_rate or 25)
         restarts: int = Flags.ts_discont.value  # type: ignore[assignment]  # PyAV's stub is wrong.
