@@ -6,6 +6,7 @@ import sqlite3
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pyarrow as pa
@@ -16,7 +17,7 @@ from PIL import Image
 
 import gerund
 from gerund.library import indexing
-from gerund.library.store import Library
+from gerund.library.store import FileRecord, Library, Stamp
 
 COLOURS = ["red", "green", "blue"]
 CHILD = """
@@ -204,3 +205,12 @@ def test_wrong_vectors_are_refused_whole(photos, fake_encoder, tmp_path, spoil, 
     with pytest.raises(gerund.GerundError, match=cause):
         gerund.index(photos, vectors=tmp_path / "ready.npz", encoder=fake_encoder)
     assert Library().query("SELECT count(*) FROM vectors") == [(0,)]
+
+
+def test_a_date_outside_sixty_four_bits_is_stored():
+    lost = SimpleNamespace(st_size=1, st_mtime_ns=-11_644_473_600 * 10**9, st_ctime_ns=-5)
+    stamp = Stamp.of(lost)
+    assert stamp.changed == -5
+    with Library() as library:
+        library.keep(1, [FileRecord("a.jpg", stamp, b"digest", "photo", 0)])
+        assert library.recall(1, {"a.jpg": stamp}) == {"a.jpg": (b"digest", "photo", None)}

@@ -77,6 +77,14 @@ def test_a_hundred_megapixel_photo_is_decoded_small(tmp_path):
     assert image.getpixel((5, 5)) == (200, 200, 200)
 
 
+def test_a_phones_two_hundred_megapixels_are_read(tmp_path, fake_encoder):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    Image.new("L", (16_320, 12_240), 200).save(tmp_path / "phone.jpg", exif=exif)
+    assert open_photo(tmp_path / "phone.jpg").size == (3_060, 4_080)
+    assert gerund.index(tmp_path, encoder=fake_encoder).encoded == 1
+
+
 def test_a_photo_over_the_limit_is_refused_from_its_header(tmp_path):
     SCENE.save(tmp_path / "bomb.png")
     data = bytearray((tmp_path / "bomb.png").read_bytes())

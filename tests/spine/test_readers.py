@@ -82,6 +82,15 @@ def test_an_observation_tools_table_reads_as_segments(tmp_path):
         read_labels(saved(tmp_path, "File;What\na.mp4;Sitting\n"))
 
 
+def test_a_data_sets_parts_are_not_taken_for_actions(tmp_path):
+    for part in ("train", "test"):
+        (tmp_path / part / "reading").mkdir(parents=True)
+        (tmp_path / part / "reading" / "a.jpg").touch()
+    with pytest.raises(GerundError, match=r"such as .*train"):
+        read_labels(tmp_path)
+    assert [label.action for label in read_labels(tmp_path / "train")] == ["reading"]
+
+
 def test_commas_split_a_list_unless_quoted():
     assert to_actions('a b,  "c, d", ') == (Action("a b"), Action("c, d"))
 

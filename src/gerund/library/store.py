@@ -26,7 +26,11 @@ class Stamp:
 
     @classmethod
     def of(cls, status: os.stat_result) -> Self:
-        return cls(status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+        # A lost date reads as 1601 on Windows' disks, which SQLite's 64 bits cannot hold.
+        times = (
+            (time + 2**63) % 2**64 - 2**63 for time in (status.st_mtime_ns, status.st_ctime_ns)
+        )
+        return cls(status.st_size, *times)
 
 
 def current_stamp(path: str | Path) -> Stamp:

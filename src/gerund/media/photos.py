@@ -4,7 +4,7 @@ import io
 import threading
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from datetime import datetime
 from os import PathLike
 from typing import IO, Any
@@ -12,16 +12,19 @@ from typing import IO, Any
 import numpy as np
 import pillow_heif
 from PIL import ExifTags, Image, UnidentifiedImageError
+from PIL.JpegImagePlugin import JpegImageFile
 
 from gerund.errors import UnreadableFile
 
 pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
-# Pillow warns from 89 megapixels and refuses from 179, which is the limit that Gerund keeps.
+# Pillow warns from 89 megapixels and refuses from 179, a limit that Gerund keeps.
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
 warnings.filterwarnings("ignore", module=r"PIL\.TiffImagePlugin")  # Damaged EXIF is harmless.
 
 # Pillow knows other formats, and some of them start outside programs.
 FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "TIFF", "GIF", "BMP")
+MOST_JPEG_PIXELS = 500_000_000
+"""Phones take 200 megapixels. A JPEG past Pillow's limit is decoded at a quarter of its width."""
 _LARGE = 20_000_000
 _BAND = 16
 _one_large_photo = threading.Lock()
@@ -130,16 +133,33 @@ def thumbnail_jpeg(source: PhotoFile, size: int) -> bytes:
 @contextmanager
 def _opened(source: PhotoFile) -> Iterator[Image.Image]:
     try:
-        with Image.open(source, formats=FORMATS) as image:
+        with _open(source) as image:
             yield image
     except UnidentifiedImageError as error:
         raise UnreadableFile("not a photo in a format that Gerund reads, or damaged") from error
     except Image.DecompressionBombError as error:
         limit = 2 * (Image.MAX_IMAGE_PIXELS or 0) // 10**6
-        raise UnreadableFile(f"over the limit of {limit} megapixels") from error
+        raise UnreadableFile(
+            f"over the limit of {limit} megapixels, or {MOST_JPEG_PIXELS // 10**6} for a JPEG"
+        ) from error
     except Exception as error:  # Each decoder has its own errors for damaged data.
         cause = getattr(error, "strerror", None) or f"damaged photo: {error}"
         raise UnreadableFile(" ".join(cause.split())) from error
+
+
+def _open(source: PhotoFile) -> Image.Image:
+    try:
+        return Image.open(source, formats=FORMATS)
+    except Image.DecompressionBombError:
+        if isinstance(source, io.IOBase):
+            source.seek(0)
+        with suppress(SyntaxError):  # It is another format.
+            image = JpegImageFile(source)
+            if image.width * image.height <= MOST_JPEG_PIXELS:
+                image.draft(None, (image.width // 4, image.height // 4))
+                return image
+            image.close()
+        raise
 
 
 def _exif(image: Image.Image) -> Any:

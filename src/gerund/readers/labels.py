@@ -21,6 +21,7 @@ _ALIASES = {
     "start": ["start time", "start seconds", "start s", "begin", "onset"],
     "end": ["end time", "end seconds", "end s", "stop", "stop time", "stop s", "offset"],
 }
+_SPLIT = re.compile(r"train(ing)?|test(ing)?|val(id(ation)?)?|dev|eval", re.I)
 _TIME = re.compile(r"(?:(?:(\d+):)?(\d+):)?(\d*[.,]?\d+(?:e[-+]?\d\d?)?|\d+\.)\s*s?", re.I)
 # A space groups digits, and so does one kind of mark before the other: "1,203.25", "1.203,25".
 _THOUSANDS = re.compile(r"(?<=\d)(?:\s(?=\d{3})|,(?=\d{3}\.)|\.(?=\d{3},))")
@@ -70,6 +71,12 @@ def _from_folders(root: Path) -> list[Label]:
         parts = Path(found.path).relative_to(root).parts
         if found.kind and len(parts) > 1:
             labels.append(Label(Path(found.path), parts[0]))
+    splits = sorted({label.action for label in labels})
+    nested = labels and all(label.path.parent.parent != root for label in labels)
+    if nested and all(_SPLIT.fullmatch(name) for name in splits):
+        raise GerundError(
+            f"{root} holds parts of a data set, not actions. Give one, such as {root / splits[-1]}."
+        )
     return labels
 
 
