@@ -91,6 +91,16 @@ def test_a_data_sets_parts_are_not_taken_for_actions(tmp_path):
     assert [label.action for label in read_labels(tmp_path / "train")] == ["reading"]
 
 
+def test_a_photo_outside_the_actions_folders_is_mentioned(tmp_path, caplog):
+    (tmp_path / "reading").mkdir()
+    for name in ("reading/a.jpg", "b.jpg"):
+        (tmp_path / name).touch()
+    assert [label.path.name for label in read_labels(tmp_path)] == ["a.jpg"]
+    assert "left out (1)" in caplog.text
+    with pytest.raises(GerundError, match="a folder for each action"):
+        read_labels(tmp_path / "b.jpg")
+
+
 def test_commas_split_a_list_unless_quoted():
     assert to_actions('a b,  "c, d", ') == (Action("a b"), Action("c, d"))
 

@@ -56,9 +56,9 @@ def _gerund(
 def _add(app: typer.Typer, name: str, module: str) -> None:
     command = getattr(import_module(f"gerund.cli.commands.{module}"), module)
     if isinstance(command, typer.Typer):
-        app.add_typer(command, name=name)
+        app.add_typer(command, name=name, short_help=str(command.info.help).partition("\n")[0])
     else:
-        app.command(name)(command)
+        app.command(name, short_help=command.__doc__.partition("\n")[0])(command)
 
 
 def build_app() -> typer.Typer:

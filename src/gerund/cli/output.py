@@ -53,12 +53,11 @@ def print_records(
         sizes = [max(map(len, column)) for column in zip(columns, *cells, strict=True)]
     else:
         sizes = [max(len(column), widths.get(column, 0)) for column in columns]
-    heading = [list(columns), ["-" * size for size in sizes]]
-    for line in cells:
+    for number, line in enumerate(cells):
         sizes = [max(size, len(text)) for size, text in zip(sizes, line, strict=True)]
+        heading = [] if number else [list(columns), ["-" * size for size in sizes]]
         for texts in (*heading, line):
             _write("  ".join(map(str.ljust, texts, sizes)).rstrip())
-        heading = []
 
 
 def _shown(value: Any) -> str:

@@ -1,5 +1,6 @@
 """Labelled photos and video: a folder per action, or a table of `path,action[,start,end]`."""
 
+import logging
 import os
 import re
 import unicodedata
@@ -8,9 +9,11 @@ from pathlib import Path
 
 from gerund.errors import GerundError
 from gerund.readers.actions import ALIASES
-from gerund.readers.filenames import walk
+from gerund.readers.filenames import kind_by_name, walk
 from gerund.readers.table import Row, read_table
 from gerund.results import Action
+
+log = logging.getLogger("gerund")
 
 _ALIASES = {
     "path": [
@@ -38,7 +41,10 @@ class Label:
 def read_labels(path: str | os.PathLike[str]) -> list[Label]:
     """Labels in order, without repeats. Spellings of one action all take the first one's name."""
     path = Path(path).expanduser()
-    labels = _from_folders(path) if path.is_dir() else _from_table(path)
+    if path.is_dir():
+        labels = _from_folders(path)
+    else:
+        labels = [] if kind_by_name(path.name) else _from_table(path)
     if not labels:
         raise GerundError(
             f"{path} holds no labelled photos or videos. "
@@ -64,13 +70,17 @@ def resolve_path(written: str, folder: Path) -> Path:
 
 
 def _from_folders(root: Path) -> list[Label]:
-    labels = []
+    labels, loose = [], 0
     for found in walk(str(root)):
         if found.error:
             raise GerundError(f"{found.path}: {found.error}.")
         parts = Path(found.path).relative_to(root).parts
         if found.kind and len(parts) > 1:
             labels.append(Label(Path(found.path), parts[0]))
+        elif found.kind:
+            loose += 1
+    if labels and loose:
+        log.warning("Files in %s that are in no action's folder are left out (%d).", root, loose)
     splits = sorted({label.action for label in labels})
     nested = labels and all(label.path.parent.parent != root for label in labels)
     if nested and all(_SPLIT.fullmatch(name) for name in splits):

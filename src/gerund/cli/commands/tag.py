@@ -81,7 +81,7 @@ def tag(
         width = max(len(NONE), *(min(len(action.name), _WIDEST) for action in stream.actions))
         if form is Format.table:
             columns = ["action", "score", "path", *["next best"] * (top > 1), *extras]
-            widths = {"action": width, "path": max(map(len, paths)) + 18, "next best": 40}
+            widths = {"action": width + 2, "path": max(map(len, paths)) + 18, "next best": 40}
             print_records(stream, form, columns, _table_rows, widths)
         elif form is Format.csv:
             ranks = [f"{cell}_{rank}" for rank in range(1, top + 1) for cell in ("name", "score")]
