@@ -1,10 +1,11 @@
 """Time every route of `gerund serve`, its first screen in Chromium, and search during indexing.
 
     python benchmarks/web_routes.py --data DIR --work DIR --items 100000 build
-    python benchmarks/web_routes.py --data DIR --work DIR --items 100000 measure
+    python benchmarks/web_routes.py --data DIR --work DIR --items 100000 measure exports trees
 
 The library is that of search_scale.py: synthetic vectors around real ones. The first screen's files
-are 12-megapixel JPEGs, and there is one real video. Each figure is a median of five, over HTTP.
+are 12-megapixel JPEGs, and there is one real video. Times are over HTTP, and a median of five where
+a call is quick. Memory is the peak of the server and its workers meanwhile.
 """
 
 import argparse
@@ -15,20 +16,26 @@ import secrets
 import shutil
 import statistics
 import subprocess
+import threading
 import time
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import httpx2 as httpx
+import numpy as np
 import psutil
 import search_scale
-from measuring import GERUND, hardware
+from measuring import GERUND, hardware, run
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
 from gerund.api.workspace import Workspace
+from gerund.exports.kinds import KINDS
+from gerund.folders import cache_folder
 from gerund.results import Action
 
 QUERIES = ["riding a horse", "playing the violin", "a person cooking", "climbing", "brushing teeth"]
+CAPTIONS = "captions/flickr8k/train.token.txt"
 VISIBLE_PICTURES_SHOWN = """[...document.querySelectorAll(".card img")]
     .filter((image) => image.getBoundingClientRect().top < innerHeight)
     .every((image) => image.naturalWidth)"""
@@ -55,8 +62,23 @@ def build(work: Path, data: Path, items: int) -> None:
 
 
 class Bench:
-    def __init__(self, client: httpx.Client) -> None:
-        self.client, self.routes = client, set()
+    def __init__(self, server: psutil.Popen) -> None:
+        self.server, self.routes, self.peak = server, set(), 0
+        threading.Thread(target=self.watch_memory, daemon=True).start()
+        address = next(found[0] for line in server.stderr if (found := re.search(r"http\S+", line)))
+        self.client = httpx.Client(base_url=address, timeout=600, trust_env=False)
+
+    def watch_memory(self):
+        while self.server.returncode is None:
+            with suppress(psutil.Error):
+                processes = [self.server, *self.server.children(recursive=True)]
+                for _ in range(25):
+                    self.peak = max(self.peak, sum(x.memory_info().rss for x in processes))
+                    time.sleep(0.02)
+
+    def report(self, label: str, seconds: float, worst: float | None = None) -> None:
+        peak, self.peak = max(self.peak, self.server.memory_info().rss), 0
+        report(label, seconds, peak / 1e6, worst)
 
     def call(self, route, content=None, body=None, id=None, **query):
         method, path = route.split()
@@ -72,7 +94,7 @@ class Bench:
             start = time.perf_counter()
             reply = self.call(route, **request, **varied)
             seconds.append(time.perf_counter() - start)
-        report(f"{route} {note}", statistics.median(seconds), max(seconds))
+        self.report(f"{route} {note}", statistics.median(seconds), max(seconds))
         return reply
 
     def busy(self):
@@ -82,23 +104,23 @@ class Bench:
         while self.busy():
             time.sleep(0.1)
         if label:
-            report(label, time.perf_counter() - start)
+            self.report(label, time.perf_counter() - start)
 
 
-def report(label: str, seconds: float, worst: float | None = None) -> None:
-    spread = f"  (worst {worst * 1000:.0f})" if worst else ""
-    print(f"{label:66}{seconds * 1000:7.0f} ms{spread}", flush=True)
+def report(label: str, seconds: float, megabytes: float, worst: float | None = None) -> None:
+    spread = f"  (worst {worst * 1000:.0f} ms)" if worst and worst > seconds else ""
+    print(f"{label:66}{seconds * 1000:7.0f} ms{megabytes:6.0f} MB{spread}", flush=True)
 
 
-def first_screen(browser, address: str, note: str) -> None:
+def first_screen(bench: Bench, browser, note: str) -> None:
     page = browser.new_page(viewport={"width": 1280, "height": 800})  # with an empty cache
-    page.goto(address, wait_until="commit")
+    page.goto(str(bench.client.base_url), wait_until="commit")
     for label, condition in [
         ("grid", "document.querySelector('.card')"),
         ("its pictures", VISIBLE_PICTURES_SHOWN),
     ]:
         shown = page.wait_for_function(f"() => {condition} && performance.now()")
-        report(f"First screen, {note}: {label}", shown.json_value() / 1000)
+        bench.report(f"First screen, {note}: {label}", shown.json_value() / 1000)
     page.close()
 
 
@@ -136,6 +158,7 @@ def reading(bench: Bench, work: Path) -> None:
     bench.time("GET /api/items/{id}/file", id=video)
     bench.time("GET /api/items/{id}/explanation", times=3, id=photo)
     bench.time("GET /api/items/{id}/map", "attention", times=3, id=photo, kind="attention")
+    bench.time("GET /api/items/{id}/map", "occlusion", times=1, id=photo, kind="occlusion")
 
 
 def teaching(bench: Bench, names: list[str]) -> None:
@@ -195,57 +218,127 @@ def indexing(bench: Bench, work: Path, data: Path) -> None:
         bench.call("GET /api/search", q=secrets.token_hex(4), top=60)
         seconds.append(time.perf_counter() - start)
         time.sleep(0.3)
-    report("Rescan and 40 new photos", time.perf_counter() - began)
-    report("GET /api/search new words, meanwhile", statistics.median(seconds), max(seconds))
+    bench.report("Rescan and 40 new photos", time.perf_counter() - began)
+    bench.report("GET /api/search new words, meanwhile", statistics.median(seconds), max(seconds))
     shutil.rmtree(new)
 
 
-def measure(work: Path, data: Path) -> None:
-    names = [
-        Action(x.name).words for x in sorted((data / "photos" / "stanford40" / "test").iterdir())
-    ]
-    options = ["--port", "0", "--exports", work / "exports", "--actions", ", ".join(names)]
+def action_names(data: Path) -> list[str]:
+    folders = sorted((data / "photos" / "stanford40" / "test").iterdir())
+    return [Action(folder.name).words for folder in folders]
+
+
+@contextmanager
+def serving(work: Path, data: Path, cache: Path | None = None):
+    actions = ", ".join(action_names(data))
+    options = ["--port", "0", "--exports", work / "exports", "--actions", actions]
+    server = psutil.Popen(
+        [*GERUND, "serve", work / "photos", *options],
+        stderr=subprocess.PIPE,
+        text=True,
+        env=os.environ | {"GERUND_CACHE": str(cache or cache_folder())},
+    )
+    try:
+        yield Bench(server)
+    finally:
+        server.kill()
+        server.wait()
+        shutil.rmtree(work / "exports", ignore_errors=True)
+
+
+def launch(work: Path, data: Path, items: int, then=None) -> None:
     with sync_playwright() as playwright:
         flags = ["--disable-background-networking", "--no-proxy-server"]
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
         browser.new_page()  # as a browser that is already open
+        time.sleep(1)
         start = time.perf_counter()
-        server = psutil.Popen(
-            [*GERUND, "serve", work / "photos", *options], stderr=subprocess.PIPE, text=True
-        )
-        try:
-            address = next(
-                found[0] for line in server.stderr if (found := re.search(r"http\S+", line))
-            )
-            bench = Bench(httpx.Client(base_url=address, timeout=600, trust_env=False))
+        with serving(work, data) as bench:
             bench.busy()
-            report("From the command to its first reply", time.perf_counter() - start)
-            first_screen(browser, address, "while starting")
-            bench.settle("From the command until all is checked and tagged", start)
-            first_screen(browser, address, "opened again")
-            reading(bench, work)
-            teaching(bench, names)
-            indexing(bench, work, data)
-            print(f"Memory at the end: {server.memory_info().rss / 1e6:.0f} MB")
-            paths = bench.client.get("/openapi.json").json()["paths"]
-            every = {f"{method.upper()} {path}" for path in paths for method in paths[path]}
-            print("Not timed:", ", ".join(sorted(every - bench.routes)))
-        finally:
-            server.kill()
-            shutil.rmtree(work / "exports", ignore_errors=True)
+            bench.report("From the command to its first reply", time.perf_counter() - start)
+            first_screen(bench, browser, "while starting")
+            if then:
+                bench.settle("From the command until all is checked and tagged", start)
+                first_screen(bench, browser, "opened again")
+                then(bench)
+
+
+def measure(work: Path, data: Path, items: int) -> None:
+    def routes(bench: Bench) -> None:
+        reading(bench, work)
+        teaching(bench, action_names(data))
+        indexing(bench, work, data)
+        paths = bench.client.get("/openapi.json").json()["paths"]
+        every = {f"{method.upper()} {path}" for path in paths for method in paths[path]}
+        print("Left to the step `trees`:", ", ".join(sorted(every - bench.routes)))
+
+    launch(work, data, items, routes)
+
+
+def exports(work: Path, data: Path, items: int) -> None:
+    """The kinds from the app, then the command. Sidecars and copies take the disk's time."""
+    left_out = {"copies", "lightroom", *["xmp"] * (items > 10_000)}
+    with serving(work, data) as bench:
+        bench.settle()
+        for kind in (kind for kind in KINDS if kind not in left_out):
+            bench.time("POST /api/exports", kind, times=1, body={"kind": kind})
+    options = ["--actions", ", ".join(action_names(data)), "--overwrite"]
+    done = run([*GERUND, "export", work / "photos", "--to=csv", "--out", work / "a.csv", *options])
+    report("gerund export --to csv", done.seconds, done.megabytes)
+
+
+def captions(work: Path, data: Path, items: int) -> dict[Path, str]:
+    """One real caption for each item that was made from a captioned photo, while they last."""
+    files = sorted((data / "embeddings").glob("*.npz"))
+    real = [Path(path).name for file in files for path in np.load(file)["paths"]]
+    written: dict[str, list[str]] = {}
+    for line in (data / CAPTIONS).read_text("utf-8").splitlines():
+        name, caption = line.split("\t")
+        written.setdefault(name.partition("#")[0], []).append(caption)
+    chosen = {}
+    for row in range(items):
+        if unused := written.get(real[row * len(real) // items]):
+            chosen[search_scale.path_of(work, row)] = unused.pop()
+    return chosen
+
+
+def trees(work: Path, data: Path, items: int) -> None:
+    """Both ways to build a tree, each from captions that the cache has never seen."""
+    pairs = list(captions(work, data, items).items())[::2]
+    lines = [f"{path.relative_to(work / 'photos').as_posix()}#0\t{text}" for path, text in pairs]
+    sent = {"content": "\n".join(lines), "name": "captions.txt"}
+    try:
+        for path, text in pairs:
+            path.with_suffix(".txt").write_text(text, "utf-8")
+        for route, request in [("captions", sent), ("own-captions", {})]:
+            with models_only(work / "cache") as cache, serving(work, data, cache) as bench:
+                bench.settle()
+                bench.time(f"POST /api/tree/{route}", f"{len(pairs):,} captions", 1, **request)
+    finally:
+        for path, _ in pairs:
+            path.with_suffix(".txt").unlink(missing_ok=True)
+
+
+@contextmanager
+def models_only(cache: Path):
+    """A cache with the compiled models, and with no parsed caption or encoded phrase."""
+    shutil.copytree(cache_folder(), cache, ignore=shutil.ignore_patterns("*.sqlite*"))
+    try:
+        yield cache
+    finally:
+        shutil.rmtree(cache)
 
 
 if __name__ == "__main__":
+    steps = {step.__name__: step for step in (build, launch, measure, exports, trees)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("step", choices=["build", "measure"])
+    parser.add_argument("steps", nargs="+", choices=steps)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--work", type=Path, required=True)
     parser.add_argument("--items", type=int, default=100_000, help="a multiple of 1,000")
     arguments = parser.parse_args()
     work = arguments.work.resolve() / str(arguments.items)
     os.environ["GERUND_HOME"] = str(work / "home")
-    if arguments.step == "build":
-        build(work, arguments.data, arguments.items)
-    else:
-        print(f"{arguments.items:,} items; {hardware()}")
-        measure(work, arguments.data)
+    print(f"{arguments.items:,} items; {hardware()}")
+    for name in arguments.steps:
+        steps[name](work, arguments.data, arguments.items)
