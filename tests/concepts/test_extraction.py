@@ -47,6 +47,7 @@ pytestmark = pytest.mark.usefixtures("language")
         ("A MAN IS RIDING A BIKE", "ride bike"),
         ("Sunset. A woman paints a fence.", "paint fence"),
         ("Anna reading a book", "read book"),
+        ("Anna swimming in the lake", "swim in lake"),
         ("Me climbing a wall", "climb wall"),
         ("Feeding the ducks", "feed duck"),
         ("Building on fire", ""),

@@ -63,15 +63,15 @@ def discover(
         raise GerundError(f"{error} Or lower --min-photos or --visualness.") from None
     tree = found.tree
     told = (
-        f"{len(tree.leaves):,} concepts in {tree.depth} level{'s' * (tree.depth > 1)}, from "
-        f"{len(corpus.captions):,} captions of {len(corpus.photos):,} photos; "
+        f"{_some(len(tree.leaves), 'concept')} in {_some(tree.depth, 'level')}, from "
+        f"{_some(len(corpus.captions), 'caption')} of {_some(len(corpus.photos), 'photo')}; "
         f"{len(found.dropped):,} dropped."
     )
     log.info(told)
     if 2 * len(tree.images) < len(corpus.photos):
         log.info(
-            f"Only {len(tree.images):,} photos are in the tree. To keep more, lower --min-photos "
-            f"from {found.min_photos} or --visualness from {visualness:g}."
+            f"The tree holds only {_some(len(tree.images), 'photo')}. To keep more, lower "
+            f"--min-photos from {found.min_photos} or --visualness from {visualness:g}."
         )
     if tree_file:
         notes = {"missing": captioned.missing, "dropped": [asdict(x) for x in found.dropped]}
@@ -82,6 +82,10 @@ def discover(
     if written := [str(path) for path in (tree_file, page_file) if path]:
         log.info("Wrote %s.", " and ".join(written))
     return Discovered(tree, found.dropped, captioned.missing, workspace.summary)
+
+
+def _some(count: int, thing: str) -> str:
+    return f"{count:,} {thing}{'s' * (count != 1)}"
 
 
 def _check_outputs(captions: Path, tree: Path | None, page: Path | None) -> None:

@@ -17,7 +17,7 @@ from gerund.lexicon import senses
 from gerund.lexicon.wordnet import wordnet_place
 from gerund.memo import Memo
 from gerund.progress import Progress, silent
-from gerund.threads import batches, map_in_order
+from gerund.threads import batches, map_in_order, usable_cores
 
 _BATCH = 128
 _WORTH_A_WORKER = 500
@@ -105,10 +105,6 @@ def _packed(captions: list[str]) -> list[str]:
 
 def _unpack(packed: bytes) -> tuple[Mention, ...]:
     return tuple(Mention(Concept(*concept), *rest) for concept, *rest in json.loads(packed))
-
-
-def usable_cores() -> int:
-    return len(getattr(os, "sched_getaffinity", lambda _: range(os.cpu_count() or 1))(0))
 
 
 if __name__ == "__main__":

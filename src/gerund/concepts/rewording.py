@@ -94,6 +94,7 @@ def _verbness(word: Token, clause: Any) -> float:
 
 
 def _may_be_subject(word: Token) -> bool:
-    if word.lower_ in {"one", "other", "another", "others"}:
+    # Whether a name is a person's is told better from the reworded caption.
+    if word.lower_ in {"one", "other", "another", "others"} or (word.i, word.pos_) == (0, "PROPN"):
         return True
     return word.pos_ in {*NOUNS, "INTJ"} and is_person(noun_lemma(word.lower_))

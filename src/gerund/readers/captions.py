@@ -30,6 +30,8 @@ class Caption(NamedTuple):
 
 def read_captions(path: Path) -> list[Caption]:
     """Read a Flickr token file, a table, JSON lines, COCO's JSON or Visual Genome's regions."""
+    if kind := kind_by_name(path.name):
+        raise GerundError(f"{path} is a {kind}. Give a caption file, or a folder of photos.")
     text = read_text(path)
     suffix = path.suffix.lower()
     if suffix in {".json", ".jsonl"} or (re.match(r"\s*[\[{]", text) and suffix != ".csv"):
