@@ -5,6 +5,7 @@
 Photos are mirrored copies of Flickr8k's, which nothing was tuned to; videos are a clip, looped.
 A command's time is the whole process. An API call's time leaves out Python's start, but not the
 imports that the call sets off. Each is run once before, so that its phrases are known.
+Captions are parsed afresh each time.
 """
 
 import argparse
@@ -20,6 +21,7 @@ from pathlib import Path
 from measuring import GERUND, hardware, run
 from PIL import Image, ImageOps
 
+from gerund.folders import cache_folder
 from gerund.recognizers.vocabulary import vocabulary
 
 PHOTOS, SECONDS, CAPTIONS = 100, 12, 1500
@@ -46,6 +48,12 @@ CASES = [
         "gerund.tag('photos', A, multi=True, attributes=True)",
         "",
     ),
+    (
+        "`tag --regions`, 1 photo",
+        f"tag few {LIST} --regions",
+        "gerund.tag('few', A, regions=True)",
+        "",
+    ),
     ("`tag`, 12 s of new video", f"tag video.mp4 {LIST}", "gerund.tag('video.mp4', A)", NEW),
     ("`tag`, known video", f"tag video.mp4 {LIST}", "gerund.tag('video.mp4', A)", ""),
     ("`index`, known photos", "index photos", "gerund.index('photos')", ""),
@@ -66,6 +74,12 @@ CASES = [
         "`learn`, 100 examples",
         "learn labels.csv --out r.gerund",
         "gerund.learn('labels.csv', 'r.gerund')",
+        "",
+    ),
+    (
+        "`learn`, video",
+        "learn segments.csv --out v.gerund",
+        "gerund.learn('segments.csv', 'v.gerund')",
         "",
     ),
     ("`eval`", "eval labels.csv", "gerund.evaluate('labels.csv')", ""),
@@ -99,6 +113,18 @@ CASES = [
         "gerund.export('photos', 'xmp', 'xmp', A, overwrite=True)",
         "",
     ),
+    (
+        "`export --to folders`",
+        f"export photos {LIST} --to folders --out links --overwrite",
+        "gerund.export('photos', 'folders', 'links', A, overwrite=True)",
+        "",
+    ),
+    (
+        "`export --to budget`",
+        f"export video.mp4 {LIST} --to budget --out b.csv --overwrite",
+        "gerund.export('video.mp4', 'budget', 'b.csv', A, overwrite=True)",
+        "",
+    ),
     ("`library show`", "library show", "__import__('gerund.api.upkeep').api.upkeep.contents()", ""),
     ("`library check`", "library check", "__import__('gerund.api.upkeep').api.upkeep.check()", ""),
     (
@@ -126,6 +152,11 @@ def make_inputs(folder, data, scale):
             ImageOps.mirror(photo).resize((1024, 768)).save(folder / f"photos/{number}.jpg")
         labels.append((f"photos/{number}.jpg", names[number % len(names)]))
     write_table(folder / "labels.csv", labels)
+    (folder / "few").mkdir()
+    for number in range(scale):
+        shutil.copy(folder / f"photos/{number}.jpg", folder / "few")
+    spans = [("video.mp4", names[n % 2], 3 * n, 3 * n + 3) for n in range(SECONDS * scale // 3)]
+    write_table(folder / "segments.csv", [("path", "action", "start", "end"), *spans])
     lines = (flickr / "train.token.txt").read_text().splitlines()[: CAPTIONS * scale]
     captions = [(x.partition("#")[0], x.partition("\t")[2]) for x in lines]
     write_table(folder / "captions.csv", [("path", "caption"), *captions])
@@ -147,10 +178,11 @@ def measure(folder, command, call, new):
     kept = os.environ | {"GERUND_HOME": str(folder / "library")}
 
     def settings():
+        for parsed in cache_folder().glob("captions-*"):
+            parsed.unlink()
         return kept | {"GERUND_HOME": tempfile.mkdtemp(dir=folder)} if new else kept
 
-    if not new:
-        run(command, kept)
+    run(command, kept)
     done = run(command, settings())
     return done, float(run([sys.executable, "-c", TIMED, call, ACTIONS], settings()).lines[-1])
 
@@ -161,6 +193,7 @@ def main():
     parser.add_argument("--only", nargs="+", default=[""], help="just the rows that hold these")
     options = parser.parse_args()
     data, work = options.data.resolve(), Path(tempfile.mkdtemp())
+    os.environ["GERUND_CACHE"] = str(work / "cache")
     folders = [work / "usual", work / "tenfold"]
     for folder, scale in zip(folders, (1, 10), strict=True):
         photos = make_inputs(folder, data, scale)

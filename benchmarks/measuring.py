@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from threading import Thread
 
@@ -35,12 +36,11 @@ def run(command, env=None):
         )
 
         def watch():
-            try:
-                while process.returncode is None:
-                    peak[0] = max(peak[0], process.memory_info().rss)
-                    time.sleep(0.02)
-            except psutil.Error:
-                pass
+            while process.returncode is None:
+                with suppress(psutil.Error):
+                    family = [process, *process.children(recursive=True)]
+                    peak[0] = max(peak[0], sum(each.memory_info().rss for each in family))
+                time.sleep(0.05)
 
         Thread(target=watch, daemon=True).start()
         for line in process.stdout:

@@ -3,8 +3,9 @@
     python benchmarks/tagging.py LABELLED [--photos 320]
 
 LABELLED has a folder for each action. Every row is a whole command, from the start of Python to
-its last answer, with an empty library. Gerund has met the action list and chosen its precision
-before, and ONNX Runtime gets its labels ready-made; "steady" leaves out everyone's start-up.
+its last answer, with an empty library. Gerund has chosen its precision before and, in all rows
+but one, met the action list. ONNX Runtime gets its labels ready-made. "Steady" leaves out
+everyone's start-up.
 """
 
 import argparse
@@ -18,6 +19,7 @@ from pathlib import Path
 from measuring import GERUND, hardware, run
 
 from gerund.encoders.runtime import float_precision
+from gerund.folders import cache_folder
 from gerund.readers.labels import read_labels
 from gerund.results import Action
 
@@ -35,6 +37,7 @@ def main():
 
     with tempfile.TemporaryDirectory() as scratch:
         work = Path(scratch)
+        os.environ["GERUND_CACHE"] = str(work / "cache")
         actions = work / "actions.txt"
         actions.write_text("\n".join(sorted({Action(label.action).words for label in labels})))
         truth = {}
@@ -44,9 +47,11 @@ def main():
                 copy = shutil.copy(label.path, work / folder / f"{number:05}{label.path.suffix}")
                 truth[str(copy)] = Action(label.action).words
 
-        def gerund(*extra, **settings):
+        def gerund(*extra, new_list=False, **settings):
             tag = [*GERUND, "tag", "--actions-file", actions, "--format", "jsonl", *extra]
             for folder in ("few", "all"):
+                for phrases in cache_folder().glob("phrases-*") if new_list else ():
+                    phrases.unlink()
                 home = {"GERUND_HOME": tempfile.mkdtemp(dir=work)}
                 done = run([*tag, work / folder], os.environ | settings | home)
             return done
@@ -61,12 +66,15 @@ def main():
             "transformers, pipeline (3 photos)": lambda: peer("pipeline", "few"),
             "ONNX Runtime, fp32": lambda: peer("onnx"),
             "Gerund": gerund,
+            "Gerund, with a new list": lambda: gerund(new_list=True),
             "Gerund --fast": lambda: gerund("--fast"),
             "Gerund, held to fp32": lambda: gerund(GERUND_PRECISION="fp32"),
             "Gerund --fast, held to fp32": lambda: gerund("--fast", GERUND_PRECISION="fp32"),
         }
         if float_precision() != "bf16":
             del rows["transformers, batched, bf16"]
+        if "ONEDNN_MAX_CPU_ISA" in os.environ:  # It has no such switch, so would not be held back.
+            del rows["ONNX Runtime, fp32"]
         print(f"{hardware()}; {len(chosen)} photos\n")
         print("| Way | Photos/s | Ratio | Steady photos/s | Top-1 | Peak MB |\n" + "|---" * 6 + "|")
         rates = {}
