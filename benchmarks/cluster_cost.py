@@ -20,21 +20,16 @@ from gerund.results import unit
 running = runpy.run_path(str(Path(__file__).parents[1] / "tests/cluster/loopback.py"))["running"]
 
 
-def seconds_to_index(photos: list[Path], home: Path, **options) -> tuple[float, float]:
-    """Until the first photos are stored, and for each photo after those."""
-    os.environ["GERUND_HOME"] = str(home)
-    started, marks = time.perf_counter(), []
-
-    def note(stage: str, done: int, total: int | None) -> None:
-        if stage == "Reading files" and done:
-            marks.append((done, time.perf_counter()))
-
-    gerund.index(photos, progress=note, **options)
-    # Two nodes end their first batches together, so the steady part starts a quarter of the way in.
-    first = next(mark for mark in marks if mark[0] >= len(photos) / 4)
-    last = next(mark for mark in marks if mark[0] == len(photos))
-    each = (last[1] - first[1]) / (last[0] - first[0])
-    return last[1] - started - each * len(photos), each
+def seconds_to_index(photos: list[Path], work: Path, **options) -> tuple[float, float]:
+    """To start, and for each photo: the line through two whole runs, after one to warm up."""
+    few, seconds = len(photos) // 4, []
+    for some in (photos[:8], photos[:few], photos):
+        os.environ["GERUND_HOME"] = tempfile.mkdtemp(dir=work)
+        started = time.perf_counter()
+        gerund.index(some, **options)
+        seconds.append(time.perf_counter() - started)
+    each = (seconds[2] - seconds[1]) / (len(photos) - few)
+    return seconds[1] - each * few, each
 
 
 def merging(home: Path, shards: int = 100, size: int = 256) -> None:
@@ -60,8 +55,8 @@ def main(data: Path, count: int) -> None:
     photos = sorted((data / "photos" / "stanford40" / "test").rglob("*.jpg"))[:count]
     with tempfile.TemporaryDirectory() as name:
         with running() as (address, _):
-            runs = {"Cluster": seconds_to_index(photos, Path(name, "a"), cluster=address)}
-        runs["Local"] = seconds_to_index(photos, Path(name, "b"))
+            runs = {"Cluster": seconds_to_index(photos, Path(name), cluster=address)}
+        runs["Local"] = seconds_to_index(photos, Path(name))
         for label, (start, each) in runs.items():
             print(
                 f"{label}: {1 / each:.1f} photos/s on {os.cpu_count()} cores, after {start:.1f} s"
@@ -72,6 +67,6 @@ def main(data: Path, count: int) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--count", type=int, default=240)
+    parser.add_argument("--count", type=int, default=800)
     given = parser.parse_args()
     main(given.data, given.count)

@@ -80,6 +80,7 @@ def test_many_examples_fit_as_well_through_fewer_centres(monkeypatch):
         ({"method": "magic"}, "no method 'magic'"),
         ({"steps": 3}, "--steps does not apply"),
         ({"captions": "captions.csv"}, "not both"),
+        ({"images": "photos"}, "as --captions"),
         ({"negatives": "nowhere"}, "no photos in nowhere"),
     ],
 )

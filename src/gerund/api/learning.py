@@ -79,6 +79,8 @@ def learn(
         raise GerundError("There is nothing to learn from. Give EXAMPLES, or --captions.")
 
     listed = () if actions is None else to_actions(actions)
+    if "images" in options:
+        raise GerundError(f"--images goes with captions. Give them as --captions {examples}.")
     labels = labels_with_negatives(examples, negatives)
     with Workspace(encoder, fast, progress) as workspace:
         if method not in (None, DEFAULT_METHOD):
