@@ -5,7 +5,7 @@
 Photos are mirrored copies of Flickr8k's, which nothing was tuned to; videos are a clip, looped.
 A command's time is the whole process. An API call's time leaves out Python's start, but not the
 imports that the call sets off. Each is run once before, so that its phrases are known.
-Captions are parsed afresh each time.
+Captions are parsed, and exports written, afresh each time.
 """
 
 import argparse
@@ -180,6 +180,8 @@ def measure(folder, command, call, new):
     def settings():
         for parsed in cache_folder().glob("captions-*"):
             parsed.unlink()
+        for exported in ("xmp", "links"):
+            shutil.rmtree(exported, ignore_errors=True)
         return kept | {"GERUND_HOME": tempfile.mkdtemp(dir=folder)} if new else kept
 
     run(command, kept)
