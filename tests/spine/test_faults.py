@@ -28,9 +28,10 @@ from gerund.recognizers.examples import ExampleRecognizer
 from gerund.recognizers.saving import save_recognizer
 import numpy as np
 out, encoder = Path(sys.argv[1]), FakeEncoder()
-results = gerund.tag(EXAMPLES, ["red", "blue"], encoder=encoder)
+tagged = gerund.tag(EXAMPLES, ["red", "blue"], encoder=encoder)
 recognizer = ExampleRecognizer.fit(np.eye(12, dtype="f4")[:2], ["red", "blue"], encoder=encoder)
 for fault in ("none", "full", "kill"):
+    results = tagged[:1] if fault == "none" else tagged  # An unchanged table is not written again.
     if fault == "full":
         before = out.read_bytes()
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
