@@ -35,9 +35,9 @@ def write_video(
     unit = Fraction(1, rate) if rate else MILLISECOND
     with av.open(str(path), "w", options=muxing or {}) as container:
         stream = container.add_stream(codec, rate or 20, quick.get(codec, {}) | (options or {}))
-        stream.height, stream.width = frames[0][1].shape[:2]
-        stream.pix_fmt, stream.codec_context.time_base = layout, unit
-        stream.thread_count = 1
+        context = stream.codec_context
+        context.height, context.width = frames[0][1].shape[:2]
+        context.pix_fmt, context.time_base, context.thread_count = layout, unit, 1
         if setup:
             setup(stream)
         for time, picture in frames:

@@ -276,6 +276,17 @@ def test_a_playlist_opens_neither_another_file_nor_the_network(tmp_path, monkeyp
             server.accept()
 
 
+def test_a_tag_that_is_not_utf8_stops_nothing(tmp_path):
+    def name(stream):
+        stream.container.metadata["title"] = stream.metadata["title"] = "caf??"
+
+    path = write_video(tmp_path / "a.avi", shots([scene(1)], [0, 1]), setup=name, rate=20)
+    assert b"caf??" in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(b"caf??", b"caf\xe9\xff"))
+    assert video_taken(path) is None
+    assert difference(frame_at(path, 0.5), scene(1)) < 5
+
+
 def test_the_capture_date_comes_from_the_header(tmp_path):
     def dated(stream):
         stream.container.metadata["creation_time"] = "2021-06-05T10:30:00Z"

@@ -89,7 +89,7 @@ class Database:
                     f"Cannot make the library folder {self.path.parent}: {error.strerror}. "
                     "Set GERUND_HOME to a folder that you can write to."
                 ) from error
-            connection = sqlite3.connect(self.path, BUSY_SECONDS, isolation_level=None)
+            connection = sqlite3.connect(self.path, timeout=BUSY_SECONDS, isolation_level=None)
             connection.execute(f"PRAGMA synchronous = {'FULL' if self._durable else 'NORMAL'}")
             # 32 MB at most. The index of 100,000 digests does not fit in the default 2.
             connection.execute("PRAGMA cache_size = -32000")

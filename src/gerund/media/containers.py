@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import datetime
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import av
 from av.container import InputContainer
@@ -23,6 +23,8 @@ _FORMATS = (
     "mp3,aac,wav,flac,ac3"
 )
 _LIMITS = {"format_whitelist": _FORMATS, "protocol_whitelist": "", "max_pixels": str(MAX_PIXELS)}
+# PyAV 18, the last for Python 3.11, would stop at tags that are not UTF-8. 19 has no such option.
+_ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__ < "19" else {}
 
 
 @contextmanager
@@ -37,9 +39,7 @@ def open_container(source: Path | BinaryIO) -> Iterator[InputContainer]:
         except OSError as error:
             raise UnreadableFile(f"cannot be opened: {error.strerror or error}") from error
         try:
-            container = av.open(
-                file, "r", options=_LIMITS, metadata_errors="replace", buffer_size=1 << 17
-            )
+            container = av.open(file, "r", options=_LIMITS, buffer_size=1 << 17, **_ANY_TAGS)
         except (av.FFmpegError, OSError, ValueError) as error:
             raise UnreadableFile(_why_unopened(head)) from error
         yield stack.enter_context(container)
@@ -68,11 +68,14 @@ def picture_stream(container: InputContainer) -> VideoStream:
     streams = [stream for stream in streams if stream.codec_context is not None]
     if not streams:
         raise UnreadableFile("the video's codec is not supported. Convert it to H.264")
-    stream = max(streams, key=lambda s: (bool(s.disposition & Disposition.default), s.width))
-    if stream.width * stream.height > MAX_PIXELS:
+    stream = max(
+        streams, key=lambda s: (bool(s.disposition & Disposition.default), s.codec_context.width)
+    )
+    width, height = stream.codec_context.width, stream.codec_context.height
+    if width * height > MAX_PIXELS:
         raise UnreadableFile(
-            f"its frames are {stream.width}×{stream.height}, over the limit of "
-            f"{MAX_PIXELS:,} pixels. Scale it down"
+            f"its frames are {width}×{height}, over the limit of {MAX_PIXELS:,} pixels. "
+            "Scale it down"
         )
     return stream
 

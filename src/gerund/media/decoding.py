@@ -41,8 +41,8 @@ class Decoder:
 
     def __init__(self, container: InputContainer, stream: VideoStream) -> None:
         self._container, self._stream = container, stream
-        stream.thread_type = "AUTO"
-        stream.thread_count = min(usable_cores(), 8)  # each thread holds frames
+        stream.codec_context.thread_type = "AUTO"
+        stream.codec_context.thread_count = min(usable_cores(), 8)  # each thread holds frames
         self._unit = float(stream.time_base or 0)
         self._period = 1 / float(stream.guessed_rate or 25)
         restarts: int = Flags.ts_discont.value  # type: ignore[assignment]  # PyAV's stub is wrong.
