@@ -87,6 +87,13 @@ def test_a_caption_stays_with_its_photo_under_a_folder_of_the_same_name(
     assert {photo[:-4]: text for photo, ((text, _),) in found.items()} == said
 
 
+def test_a_captions_spaces_and_accents_have_one_spelling(world, tmp_path):
+    rows = "path,caption\n0.png,A man\xa0sits in a  cafe\u0301\n0.png,\xa0\n"
+    (tmp_path / "mac.csv").write_text(rows, "utf-8")
+    ((text, _),) = read_captioned(tmp_path / "mac.csv", world.parent).captions["0.png"]
+    assert text == "A man sits in a caf\xe9"
+
+
 def test_half_a_character_in_a_caption_is_passed_over(world, tmp_path):
     (tmp_path / "cut.jsonl").write_text(r'{"path": "0.png", "caption": "A man swims \ud83c"}')
     ((text, (mention,)),) = read_captioned(tmp_path / "cut.jsonl", world.parent).captions["0.png"]

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -66,7 +67,8 @@ def read_captioned(
     finder, found, missing = PhotoFinder(folder), [], []
     for name, text in named:
         # JSON can hold half of a character, which spaCy refuses.
-        if words := " ".join(text[:MOST_CHARACTERS].encode(errors="ignore").decode().split()):
+        whole = text[:MOST_CHARACTERS].encode(errors="ignore").decode()
+        if words := " ".join(unicodedata.normalize("NFC", whole).split()):
             if photo := finder.find(name):
                 found.append((photo, words))
             else:
