@@ -58,13 +58,13 @@ def _read_file(path: Path) -> list[tuple[str, Action]]:
     if is_tree_file(path):
         return [(str(path), action) for action in read_tree(path).actions]
     text = read_text(path, MOST_BYTES)
+    if header := find_header(text, ["action"], ["description"], {"action": ["actions"]}):
+        return _table(header, text, path)
     lines = [
         (number, line.strip().strip(",;").strip())
         for number, line in enumerate(text.split("\n"), 1)
         if line.strip(" \t\xa0,;") and not line.lstrip().startswith("#")
     ]
-    if header := find_header(text, ["action"], ["description"], {"action": ["actions"]}):
-        return _table(header, text, path)
     # Down a plain list, "class" is an action and no heading. Over numbers, it heads codes.
     header = find_header(text, ["action"], ["description"], _HEADINGS)
     if header and (header.width > 1 or all(number >= header.line for number, _ in lines)):

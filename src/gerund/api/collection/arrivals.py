@@ -7,6 +7,7 @@ from gerund.api.collection.catalogue import Record
 from gerund.api.filters import Place
 from gerund.api.workspace import Workspace
 from gerund.library.scope import path_ranges
+from gerund.library.videos import stored_state
 
 
 class Arrivals:
@@ -49,5 +50,5 @@ class Arrivals:
         return [record for path, record in latest.items() if path not in self._unfinished]
 
     def _watched(self, digest: bytes) -> bool:
-        find = "SELECT 1 FROM videos WHERE encoder = ? AND digest = ? AND finished"
-        return bool(self._library.query(find, (self._encoder, digest)))
+        _, finished, _ = stored_state(self._library, (self._encoder, digest))
+        return finished

@@ -1,7 +1,6 @@
 """One photo or video, named by its id and never by a path."""
 
 import mimetypes
-import os
 from dataclasses import asdict
 from typing import Annotated, Any
 
@@ -13,6 +12,7 @@ from pydantic import BaseModel, Field
 from gerund.api.collection import browsing, explaining, pictures
 from gerund.media.photos import jpeg_bytes
 from gerund.results import Scored
+from gerund.threads import usable_cores
 from gerund.web.context import Files
 from gerund.web.shapes import Question, Text, describe
 
@@ -20,7 +20,7 @@ router = APIRouter(prefix="/items/{id}", tags=["One file"])
 
 JPEG: dict[int | str, dict[str, Any]] = {200: {"content": {"image/jpeg": {}}}}
 # Pictures have threads of their own, so that a screenful of them never holds up a search.
-_decoders = anyio.CapacityLimiter(os.cpu_count() or 1)
+_decoders = anyio.CapacityLimiter(usable_cores())
 
 
 class Stretch(BaseModel):
