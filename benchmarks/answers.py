@@ -11,17 +11,18 @@ from pathlib import Path
 
 import numpy as np
 
-from gerund import metrics
+from gerund.answering.deciding import STRICTNESS, answerable
 from gerund.encoders.loading import load_encoder
 from gerund.media.photos import open_photo
+from gerund.model import metrics
+from gerund.model.actions import Action
 from gerund.readers.captions import read_captions
 from gerund.readers.labels import read_labels
-from gerund.recognizers.calibration import calibration
-from gerund.recognizers.decisions import STRICTNESS, answerable, shown_scores
-from gerund.recognizers.phrase_bank import phrase_bank
-from gerund.recognizers.vocabulary import vocabulary
-from gerund.recognizers.zero_shot import ZeroShotRecognizer, calibrated_scorer
-from gerund.results import Action
+from gerund.recognizers.base import shown_scores
+from gerund.recognizers.zero_shot.calibration import calibration
+from gerund.recognizers.zero_shot.phrase_bank import phrase_bank
+from gerund.recognizers.zero_shot.recognizer import ZeroShotRecognizer, calibrated_scorer
+from gerund.recognizers.zero_shot.vocabulary import vocabulary
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "training"))
 from action_sets import SETS, data_folder, draws, evidence_for, load, load_sets

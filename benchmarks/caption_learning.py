@@ -16,8 +16,8 @@ from pathlib import Path
 
 import psutil
 
-from gerund.folders import cache_folder
 from gerund.readers.labels import read_labels
+from gerund.system.folders import cache_folder
 
 ENDINGS = ("", "today", "again", "here", "now", "there", "too", "as well", "at last", "once more")
 

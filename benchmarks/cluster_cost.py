@@ -13,9 +13,9 @@ from pathlib import Path
 import numpy as np
 
 import gerund
-from gerund.library.shards import from_shard, merge, to_shard
+from gerund.cluster.shards import from_shard, merge, to_shard
 from gerund.library.store import Library
-from gerund.results import unit
+from gerund.model.arrays import unit
 
 running = runpy.run_path(str(Path(__file__).parents[1] / "tests/cluster/loopback.py"))["running"]
 

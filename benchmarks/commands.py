@@ -21,8 +21,8 @@ from pathlib import Path
 from measuring import GERUND, hardware, run
 from PIL import Image, ImageOps
 
-from gerund.folders import cache_folder
-from gerund.recognizers.vocabulary import vocabulary
+from gerund.recognizers.zero_shot.vocabulary import vocabulary
+from gerund.system.folders import cache_folder
 
 PHOTOS, SECONDS, CAPTIONS = 100, 12, 1500
 ACTIONS = "sitting, jumping, climbing, riding a bike, dancing"

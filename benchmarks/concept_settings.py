@@ -5,12 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
-from gerund.api.captioned import read_captioned
-from gerund.api.workspace import Workspace
+from gerund.concepts.captioned import read_captioned
 from gerund.concepts.clustering import NEIGHBOURS, Embed, represent
 from gerund.concepts.corpus import Corpus
 from gerund.concepts.visualness import ridge, visualness
-from gerund.metrics import auroc
+from gerund.library.workspace import Workspace
+from gerund.model.metrics import auroc
 
 
 def report(corpus: Corpus, embed: Embed) -> None:

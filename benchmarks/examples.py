@@ -8,11 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
-from gerund import metrics
 from gerund.encoders.loading import load_encoder
-from gerund.recognizers.decisions import shown_scores
-from gerund.recognizers.examples import ExampleRecognizer
-from gerund.recognizers.zero_shot import ZeroShotRecognizer
+from gerund.model import metrics
+from gerund.recognizers.base import shown_scores
+from gerund.recognizers.examples.recognizer import ExampleRecognizer
+from gerund.recognizers.zero_shot.recognizer import ZeroShotRecognizer
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "training"))
 from action_sets import SETS, data_folder, load_sets

@@ -9,12 +9,12 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
+from gerund.answering.deciding import STRICTNESS
 from gerund.encoders.loading import load_encoder
 from gerund.readers.actions import to_actions
-from gerund.recognizers.calibration import calibration
-from gerund.recognizers.decisions import STRICTNESS
-from gerund.recognizers.phrase_bank import phrase_bank
-from gerund.recognizers.zero_shot import calibrated_scorer
+from gerund.recognizers.zero_shot.calibration import calibration
+from gerund.recognizers.zero_shot.phrase_bank import phrase_bank
+from gerund.recognizers.zero_shot.recognizer import calibrated_scorer
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "training"))
 from action_sets import data_folder, evidence_for, load

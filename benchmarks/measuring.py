@@ -53,6 +53,6 @@ def run(command, env=None):
 
 
 def hardware():
-    from gerund.encoders.runtime import processor
+    from gerund.encoders.openvino.runtime import processor
 
     return f"{psutil.cpu_count()} cores, {processor()}"

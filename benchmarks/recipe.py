@@ -13,12 +13,12 @@ import numpy as np
 
 from gerund.encoders.loading import load_encoder
 from gerund.lexicon.wordnet import wordnet
-from gerund.odds import softmax
-from gerund.recognizers.calibration import crowding
-from gerund.recognizers.photo_attributes import attribute_reader
-from gerund.recognizers.phrase_bank import blend, glossary, phrase_bank
-from gerund.recognizers.wording import DESCRIBED, TEMPLATES, encode_actions
-from gerund.results import unit
+from gerund.model.arrays import unit
+from gerund.model.odds import softmax
+from gerund.recognizers.attributes.photos import attribute_reader
+from gerund.recognizers.zero_shot.calibration import crowding
+from gerund.recognizers.zero_shot.phrase_bank import blend, glossary, phrase_bank
+from gerund.recognizers.zero_shot.wording import DESCRIBED, TEMPLATES, encode_actions
 from gerund.verbs.shipped import predict_attributes
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "training"))

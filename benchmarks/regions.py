@@ -9,11 +9,11 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from gerund.answering.deciding import decide
+from gerund.answering.regions import find_regions
 from gerund.encoders.loading import load_encoder
 from gerund.media.photos import open_photo
-from gerund.recognizers.decisions import decide
-from gerund.recognizers.regions import find_regions
-from gerund.recognizers.zero_shot import ZeroShotRecognizer
+from gerund.recognizers.zero_shot.recognizer import ZeroShotRecognizer
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "training"))
 from action_sets import SETS, data_folder, load

@@ -12,10 +12,11 @@ from pathlib import Path
 
 import numpy as np
 
-from gerund.api.queries import MATCHES_WORDS, to_query
-from gerund.api.workspace import Workspace
-from gerund.metrics import average_precision
-from gerund.results import Action, unit
+from gerund.library.workspace import Workspace
+from gerund.model.actions import Action
+from gerund.model.arrays import unit
+from gerund.model.metrics import average_precision
+from gerund.retrieval.queries import MATCHES_WORDS, to_query
 
 # Keyword rules stand in for labels: a photo shows a thing if two of its five captions name it.
 KEYWORDS = {

@@ -19,12 +19,13 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from gerund.api.filters import attribute_masks, verb_traits
-from gerund.api.queries import split_terms, to_query
 from gerund.api.searching import Searcher
-from gerund.api.workspace import Workspace
 from gerund.library.store import FileRecord, Stamp, pack
-from gerund.results import Action, unit
+from gerund.library.workspace import Workspace
+from gerund.model.actions import Action
+from gerund.model.arrays import unit
+from gerund.retrieval.filters import attribute_masks, verb_traits
+from gerund.retrieval.queries import split_terms, to_query
 
 PER_FOLDER = 1000
 NOISE = 0.6  # gives a cosine of about 0.93 to the real vector

@@ -18,10 +18,10 @@ from pathlib import Path
 
 from measuring import GERUND, hardware, run
 
-from gerund.encoders.runtime import float_precision
-from gerund.folders import cache_folder
+from gerund.encoders.openvino.runtime import float_precision
+from gerund.model.actions import Action
 from gerund.readers.labels import read_labels
-from gerund.results import Action
+from gerund.system.folders import cache_folder
 
 PEERS = [sys.executable, Path(__file__).with_name("peers.py")]
 BASELINE = "transformers, batched, fp32"

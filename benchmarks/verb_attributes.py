@@ -13,7 +13,7 @@ from statistics import median
 
 import numpy as np
 
-from gerund.metrics import calibration_error
+from gerund.model.metrics import calibration_error
 from gerund.verbs.dataset import Verbs, read_verbs
 from gerund.verbs.download import verb_folder
 from gerund.verbs.schema import ATTRIBUTES, SPANS, accuracies, most_likely, one_hot
@@ -58,7 +58,7 @@ def choice(verbs: Verbs) -> None:
 
 def shipped(verbs: Verbs) -> None:
     """The shipped tables on the test verbs, in each way that a user can give them."""
-    from gerund.verbs.bags import first_definitions
+    from gerund.papers.zellers_choi.bags import first_definitions
     from gerund.verbs.views import participle
 
     test = verbs.split("test")

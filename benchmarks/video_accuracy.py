@@ -11,18 +11,18 @@ from unittest.mock import patch
 import numpy as np
 from scipy.special import softmax
 
-from gerund.api.video_labels import LabelledVideo, read_labelled
-from gerund.api.workspace import Workspace
-from gerund.library.frames import Frames
-from gerund.metrics import top_k_accuracy
+from gerund.answering import smoothing
+from gerund.evaluation.timelines import Agreement
+from gerund.evaluation.videos import LabelledVideo, read_labelled
+from gerund.library.workspace import Workspace
+from gerund.model.actions import Action
+from gerund.model.frames import Frames
+from gerund.model.metrics import top_k_accuracy
+from gerund.model.spans import Span, shares
 from gerund.readers.labels import read_labels
-from gerund.recognizers import motion
 from gerund.recognizers.base import Scores
-from gerund.recognizers.zero_shot import ZeroShotRecognizer
-from gerund.results import Action
-from gerund.timelines import priors, smoothing
-from gerund.timelines.measures import Agreement
-from gerund.timelines.truth import Span, shares
+from gerund.recognizers.temporal import motion, priors
+from gerund.recognizers.zero_shot.recognizer import ZeroShotRecognizer
 
 
 def report(name, people, actions, scorer_for):

@@ -17,14 +17,17 @@ import numpy as np
 import torch
 from transformers import AutoModel, AutoProcessor
 
+from gerund.answering.segments import describe_video
 from gerund.encoders.loading import load_encoder
-from gerund.library.frames import Frames
-from gerund.readers.labels import Label, read_labels
-from gerund.recognizers.zero_shot import ZeroShotRecognizer
-from gerund.results import Action, Segment, unit
-from gerund.timelines.measures import Agreement
-from gerund.timelines.segments import describe_video
-from gerund.timelines.truth import Span
+from gerund.evaluation.timelines import Agreement
+from gerund.model.actions import Action
+from gerund.model.annotations import Annotation
+from gerund.model.arrays import unit
+from gerund.model.frames import Frames
+from gerund.model.result import Segment
+from gerund.model.spans import Span
+from gerund.readers.labels import read_labels
+from gerund.recognizers.zero_shot.recognizer import ZeroShotRecognizer
 
 MODEL = "google/siglip2-base-patch16-224"
 SPORTS = (
@@ -125,8 +128,8 @@ def main():
     actions = tuple(Action(name) for name in sorted({label.action for label in labels}))
     compare("Fixed camera", labels, actions, *peer, arguments.bf16)
     labels = [
-        Label(folder / "clips" / "abseiling_k400.mp4", "abseiling", 0, 10),
-        Label(folder / "clips" / "v_Basketball_g01_c01.avi", "playing basketball", 0, 4.7),
+        Annotation(folder / "clips" / "abseiling_k400.mp4", "abseiling", 0, 10),
+        Annotation(folder / "clips" / "v_Basketball_g01_c01.avi", "playing basketball", 0, 4.7),
     ]
     compare("Moving camera", labels, tuple(map(Action, SPORTS.split(", "))), *peer, arguments.bf16)
 

@@ -29,10 +29,10 @@ from measuring import GERUND, hardware, run
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
-from gerund.api.workspace import Workspace
 from gerund.exports.kinds import KINDS
-from gerund.folders import cache_folder
-from gerund.results import Action
+from gerund.library.workspace import Workspace
+from gerund.model.actions import Action
+from gerund.system.folders import cache_folder
 
 QUERIES = ["riding a horse", "playing the violin", "a person cooking", "climbing", "brushing teeth"]
 CAPTIONS = "captions/flickr8k/train.token.txt"

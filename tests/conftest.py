@@ -13,7 +13,7 @@ from hypothesis import HealthCheck, settings
 
 from gerund.encoders.base import Encoder
 from gerund.encoders.loading import load_encoder
-from gerund.results import unit
+from gerund.model.arrays import unit
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared" / "data"

@@ -6,8 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from gerund.recognizers.calibration import Evidence
-from gerund.results import Action, unit
+from gerund.model.actions import Action
+from gerund.model.arrays import unit
+from gerund.recognizers.zero_shot.calibration import Evidence
 
 SETS = ("stanford40", "ucf101", "har15")
 SYNONYM = 0.8

@@ -17,11 +17,11 @@ from scipy.optimize import brentq
 from sklearn.linear_model import LogisticRegression
 
 from gerund.encoders.loading import load_encoder
-from gerund.recognizers.calibration import FILE, Calibration
-from gerund.recognizers.decisions import shown_scores
-from gerund.recognizers.phrase_bank import phrase_bank
-from gerund.recognizers.zero_shot import calibrated_scorer
-from gerund.results import Action
+from gerund.model.actions import Action
+from gerund.recognizers.base import shown_scores
+from gerund.recognizers.zero_shot.calibration import FILE, Calibration
+from gerund.recognizers.zero_shot.phrase_bank import phrase_bank
+from gerund.recognizers.zero_shot.recognizer import calibrated_scorer
 
 FIT_TERMS = ("match", "unlisted", "spread", "breadth", "crowding")
 PRESENCE_TERMS = ("match", "rivals", "spread", "breadth")

@@ -17,7 +17,7 @@ from safetensors.numpy import save_file
 from transformers import SiglipVisionModel
 
 from gerund.encoders.loading import load_encoder
-from gerund.encoders.precision import RANGES
+from gerund.encoders.openvino.precision import RANGES
 from gerund.media.files import find_media
 from gerund.media.photos import open_photo
 

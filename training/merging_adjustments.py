@@ -16,12 +16,12 @@ from safetensors.numpy import save_file
 from torch.nn import functional
 from transformers import SiglipVisionModel
 
-from gerund.api.workspace import Workspace
 from gerund.encoders.loading import load_encoder
-from gerund.encoders.precision import ADJUSTMENTS
-from gerund.encoders.runtime import float_precision
+from gerund.encoders.openvino.precision import ADJUSTMENTS
+from gerund.encoders.openvino.runtime import float_precision
+from gerund.library.workspace import Workspace
 from gerund.media.photos import open_photo
-from gerund.threads import batches
+from gerund.system.threads import batches
 
 RANK = 16
 BATCH = 6

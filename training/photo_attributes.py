@@ -13,13 +13,13 @@ from pathlib import Path
 import numpy as np
 from safetensors.numpy import save
 
-from gerund.api.workspace import Workspace
 from gerund.concepts.words import gerund
 from gerund.encoders.pretrained import DEFAULT_MODEL
-from gerund.recognizers.action_tables import plain_prompt
-from gerund.recognizers.photo_attributes import WEIGHTS, attribute_reader, read_attributes
-from gerund.reproduce.zero_shot_data import verb_photos
-from gerund.results import Action
+from gerund.library.workspace import Workspace
+from gerund.model.actions import Action
+from gerund.papers.zellers_choi.zero_shot_data import verb_photos
+from gerund.recognizers.attributes.photos import WEIGHTS, attribute_reader, read_attributes
+from gerund.recognizers.attributes.tables import plain_prompt
 from gerund.verbs.dataset import read_verbs
 from gerund.verbs.download import verb_folder
 from gerund.verbs.linear import fit_logistic

@@ -19,10 +19,11 @@ from sklearn.cluster import KMeans
 from sklearn.linear_model import LogisticRegression
 
 from gerund.encoders.loading import load_encoder
-from gerund.recognizers.phrase_bank import FILE, blend, glossary
-from gerund.recognizers.vocabulary import entries
-from gerund.recognizers.wording import DESCRIBED, TEMPLATES, encode_actions
-from gerund.results import Action, unit
+from gerund.model.actions import Action
+from gerund.model.arrays import unit
+from gerund.recognizers.zero_shot.phrase_bank import FILE, blend, glossary
+from gerund.recognizers.zero_shot.vocabulary import entries
+from gerund.recognizers.zero_shot.wording import DESCRIBED, TEMPLATES, encode_actions
 
 CLUSTERS = 256
 NUISANCE_RANK, NUISANCE_FLOOR = 64, 0.02

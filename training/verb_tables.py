@@ -13,7 +13,7 @@ import numpy as np
 from gerund.encoders.hub import model_file
 from gerund.lexicon.dictionary import words_of
 from gerund.lexicon.wordnet import wordnet
-from gerund.recognizers.vocabulary import vocabulary
+from gerund.recognizers.zero_shot.vocabulary import vocabulary
 from gerund.verbs.dataset import Definition, Verbs, read_verbs
 from gerund.verbs.download import verb_folder
 from gerund.verbs.kernel import predict_from_views

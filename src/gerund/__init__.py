@@ -18,7 +18,7 @@ _HOMES = {
     "evaluate": "api.evaluating",
     "export": "api.exporting",
     "serve": "web.server",
-    "Result": "results",
+    "Result": "model.result",
     "GerundError": "errors",
 }
 __all__ = list(_HOMES)

@@ -6,10 +6,10 @@ from itertools import pairwise
 import numpy as np
 from conftest import need
 
-from gerund.library.shards import from_shard, merge, to_shard
+from gerund.cluster.shards import from_shard, merge, to_shard
 from gerund.library.store import Library, Stamp
 from gerund.library.videos import stored_frames
-from gerund.results import unit
+from gerund.model.arrays import unit
 
 VECTOR = unit(np.random.default_rng(0).normal(size=768)).astype("<f2")
 
@@ -47,8 +47,8 @@ def test_a_shard_with_a_flipped_bit_is_passed_over():
 
 def test_long_videos_go_first_and_alone_and_clips_go_together():
     need(find_spec("fsspec"), "needs the 'cluster' extra")
-    from gerund.library.cluster import _batches
-    from gerund.library.storage import Listed
+    from gerund.cluster.running import _batches
+    from gerund.cluster.storage import Listed
 
     sizes = [10**6] * 100 + [10**8, 10**9]
     files = [Listed(f"{n}.mp4", "video", Stamp(size, 0, 0)) for n, size in enumerate(sizes)]

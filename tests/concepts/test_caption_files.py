@@ -10,11 +10,12 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from gerund.errors import GerundError
+from gerund.model.trees import Node
 from gerund.readers.actions import to_actions
 from gerund.readers.captions import read_captions
 from gerund.readers.captions_embedded import photo_captions
 from gerund.readers.photo_finder import PhotoFinder
-from gerund.readers.trees import Node, read_tree, write_tree
+from gerund.readers.trees import read_tree, write_tree
 
 TEXT = "A man, in a café, reads."
 COCO = {

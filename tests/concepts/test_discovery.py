@@ -11,12 +11,12 @@ from hypothesis import strategies as st
 from typer.testing import CliRunner
 
 import gerund
-from gerund.api.captioned import read_captioned
 from gerund.cli.commands.discover import discover
+from gerund.concepts.captioned import read_captioned
 from gerund.concepts.clustering import cluster
 from gerund.errors import GerundError
+from gerund.model.arrays import unit
 from gerund.readers.trees import read_tree
-from gerund.results import unit
 
 
 def flat(group):

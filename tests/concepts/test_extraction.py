@@ -16,7 +16,7 @@ from gerund.concepts.matching import action_concept
 from gerund.concepts.naming import common_name, names
 from gerund.errors import GerundError
 from gerund.lexicon import senses, wordnet
-from gerund.results import Action
+from gerund.model.actions import Action
 
 pytestmark = pytest.mark.usefixtures("language")
 

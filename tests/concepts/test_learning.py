@@ -9,18 +9,19 @@ import pytest
 from conftest import FakeEncoder, need
 
 import gerund
-from gerund.api.learning_captions import learn_from_captions
-from gerund.api.workspace import Workspace
 from gerund.concepts.corpus import Corpus
 from gerund.concepts.matching import match_nodes
 from gerund.encoders.convnets import Convnet
 from gerund.errors import GerundError
-from gerund.readers.trees import Node
-from gerund.recognizers.captions import logits
+from gerund.library.workspace import Workspace
+from gerund.model.actions import Action
+from gerund.model.arrays import unit
+from gerund.model.trees import Node
+from gerund.papers.gao_nevatia.experiment import concept_tree_table
+from gerund.papers.gao_nevatia.learning import learn_from_captions
+from gerund.recognizers.captions.recognizer import logits
 from gerund.recognizers.saving import load_recognizer
-from gerund.recognizers.zero_shot import ZeroShotRecognizer
-from gerund.reproduce.concept_trees import concept_tree_table
-from gerund.results import Action, unit
+from gerund.recognizers.zero_shot.recognizer import ZeroShotRecognizer
 
 ACTIONS = ["riding a bike", "holding a dish", "swimming"]
 
@@ -98,7 +99,7 @@ def test_each_published_method_learns_the_scenes(
 
 
 def test_the_saved_network_is_the_papers_two_layers_on_the_joined_pair(torch):
-    from gerund.recognizers.alignment import AlignmentNetwork, Descriptions
+    from gerund.papers.gao_nevatia.alignment import AlignmentNetwork, Descriptions
 
     rng = np.random.default_rng(0)
     photos = unit(rng.normal(size=(5, 6)))

@@ -9,8 +9,9 @@ from PIL import Image
 from web.serving import write_video
 
 import gerund
-from gerund.api.workspace import Workspace
-from gerund.library.corrections import Correction, Corrections
+from gerund.library.corrections import Corrections
+from gerund.library.workspace import Workspace
+from gerund.model.annotations import Annotation
 
 ACTIONS = "taking a photo, launching a rocket"
 
@@ -26,7 +27,7 @@ def test_the_command_exports_corrections_and_guards_its_output(gerund_cli, tmp_p
     with Workspace() as workspace:
         (rocket,) = workspace.entries(photos / "rocket.jpg")
     among = frozenset(ACTIONS.split(", "))
-    Corrections().record([Correction(rocket.digest, "taking a photo", among)])
+    Corrections().record([Annotation(action="taking a photo", content=rocket.digest, among=among)])
     gerund.export(photos, "folders", tmp_path / "sorted", ACTIONS, overwrite=True)
     assert [path.parent.name for path in tmp_path.glob("sorted/*/*")] == ["taking a photo"] * 2
 

@@ -17,7 +17,8 @@ from hypothesis import strategies as st
 from gerund.api.exporting import KINDS, export_results
 from gerund.errors import GerundError
 from gerund.exports.destinations import below_top, folder_name
-from gerund.results import Action, Result, Scored, Segment
+from gerund.model.actions import Action
+from gerund.model.result import Result, Scored, Segment
 
 AWKWARD = ['=cmd|" /C calc"!A0', "../../up", "<b>bold</b> & 'so' --> on", "läuft 走る", "CON"]
 LIGHTROOM_SIDECAR = """<?xpacket begin="\ufeff" id="W5M0MpCehiHzreSzNTczkc9d"?>

@@ -13,12 +13,12 @@ import numpy as np
 import pytest
 
 import gerund
-from gerund.api.collection.project import Project
-from gerund.api.workspace import Workspace
-from gerund.library.shards import from_shard
+from gerund.cluster.shards import from_shard
+from gerund.collection.project import Project
+from gerund.library.workspace import Workspace
+from gerund.model.actions import Action
 from gerund.readers.trees import read_tree
 from gerund.recognizers.saving import load_recognizer
-from gerund.results import Action
 
 STORED = Path(__file__).parent / "version-1"
 PHOTOS = [STORED / "media" / f"{name}.png" for name in ("reading", "running", "swimming")]

@@ -10,7 +10,8 @@ from conftest import need
 
 from gerund.lexicon.dictionary import Entry
 from gerund.lexicon.vectors import WordVectors
-from gerund.verbs import bags, kernel
+from gerund.papers.zellers_choi import bags
+from gerund.verbs import kernel
 from gerund.verbs.dataset import Definition, Verbs
 from gerund.verbs.linear import fit_logistic, fit_word_model
 from gerund.verbs.schema import ATTRIBUTES, SPANS, most_likely, one_hot
@@ -75,7 +76,7 @@ def test_bags_read_the_definition_and_fusion_adds_the_verb(verbs, vectors, neura
 @pytest.mark.parametrize("pretrained", [False, True])
 def test_caap_learns_from_either_start(verbs, vectors, pretrained):
     need(find_spec("torch"), "needs the torch extra")
-    from gerund.verbs.caap import fit_caap
+    from gerund.papers.zellers_choi.caap import fit_caap
 
     test = verbs.split("test")
     assert accuracy(fit_caap(verbs, vectors, pretrained, seed=0)(test.templates), test) > 0.9
@@ -83,7 +84,7 @@ def test_caap_learns_from_either_start(verbs, vectors, pretrained):
 
 def test_the_gru_learns_from_definitions_and_leaves_its_pretraining_intact(verbs, vectors):
     need(find_spec("torch"), "needs the torch extra")
-    from gerund.verbs.bgru import fit_bgru, pretrain
+    from gerund.papers.zellers_choi.bgru import fit_bgru, pretrain
 
     dictionary = [Entry(name, f"move {CUES[c]}") for name, c in zip(NAMES, CLASSES, strict=True)]
     encoder = pretrain(dictionary, vectors, epochs=10, hidden=32)
@@ -97,7 +98,7 @@ def test_the_ranking_loss_pushes_the_prediction_away_from_the_random_word():
     need(find_spec("torch"), "needs the torch extra")
     import torch
 
-    from gerund.verbs.bgru import ranking_loss
+    from gerund.papers.zellers_choi.bgru import ranking_loss
 
     true, other, third = torch.eye(3)[:, None]
     losses = [float(ranking_loss(guess, true, other)) for guess in (true, third, other)]

@@ -11,8 +11,8 @@ import av
 import httpx2 as httpx
 from fastapi.testclient import TestClient
 
-from gerund.api.collection.live import Collection
-from gerund.api.collection.trees import TreeEditor
+from gerund.collection.live import Collection
+from gerund.collection.trees import TreeEditor
 from gerund.web.app import make_app
 from gerund.web.context import Context
 

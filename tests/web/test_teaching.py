@@ -11,7 +11,7 @@ from PIL import Image
 from web.serving import by_name, correct, set_list, settled
 
 import gerund
-from gerund.api.collection.project import Project
+from gerund.collection.project import Project
 from gerund.readers.actions import to_actions
 from gerund.readers.trees import read_tree
 

@@ -5,16 +5,17 @@ import os
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from gerund.api.captioned import PathLike, read_captioned, text_vectors
-from gerund.api.workspace import Workspace
-from gerund.atomic import replacing
+from gerund.concepts.captioned import PathLike, read_captioned, text_vectors
 from gerund.concepts.discovery import THRESHOLD, Dropped, NoConcepts, discover_tree
 from gerund.concepts.tree_page import tree_page
 from gerund.encoders.loading import EncoderChoice
 from gerund.errors import GerundError
-from gerund.progress import Progress, silent
-from gerund.readers.trees import Node, write_tree
-from gerund.results import Summary
+from gerund.library.workspace import Workspace
+from gerund.model.result import Summary
+from gerund.model.trees import Node
+from gerund.readers.trees import write_tree
+from gerund.system.atomic import replacing
+from gerund.system.progress import Progress, silent
 
 log = logging.getLogger("gerund")
 

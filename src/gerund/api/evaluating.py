@@ -8,18 +8,20 @@ from typing import Any
 
 import numpy as np
 
-from gerund.api.assessment import Assessment
-from gerund.api.labelled import PathLike, action_names, has_video, labels_with_negatives
-from gerund.api.recognising import Recognition, RecognizerChoice
-from gerund.atomic import replacing
+from gerund.answering.deciding import STRICTNESS, answerable, check_strictness
+from gerund.answering.recognising import Recognition, RecognizerChoice
 from gerund.encoders.loading import EncoderChoice
 from gerund.errors import GerundError
-from gerund.progress import Progress, silent
+from gerund.evaluation.labelled import PathLike, action_names, has_video, labels_with_negatives
+from gerund.evaluation.photos import Assessment
+from gerund.model.actions import Action
+from gerund.model.annotations import Annotation
+from gerund.model.result import Summary
 from gerund.readers.actions import ActionList, to_actions
-from gerund.readers.labels import Label
-from gerund.recognizers.decisions import STRICTNESS, answerable, check_strictness, shown_scores
-from gerund.recognizers.examples import label_table, with_labelled
-from gerund.results import Action, Summary
+from gerund.recognizers.base import shown_scores
+from gerund.recognizers.examples.recognizer import label_table, with_labelled
+from gerund.system.atomic import replacing
+from gerund.system.progress import Progress, silent
 
 log = logging.getLogger("gerund")
 _BLOCK = 4096
@@ -68,7 +70,7 @@ def evaluate(
     assessment = None
     with recognition.workspace as workspace:
         if has_video(labels):
-            from gerund.api.video_labels import evaluate_segments
+            from gerund.evaluation.videos import evaluate_segments
 
             scorer, listed = recognition.scorer, recognition.actions
             figures: dict[str, Any] = evaluate_segments(
@@ -78,7 +80,7 @@ def evaluate(
             assessment = _assess(recognition, labels, names, strictness, multi)
             figures = assessment.to_dict()
     if report is not None:
-        from gerund.api.report import report_page
+        from gerund.evaluation.report import report_page
 
         with replacing(Path(report).expanduser()) as scratch:
             scratch.write_text(report_page(str(labelled), figures, assessment), "utf-8")
@@ -96,7 +98,7 @@ def _list_for(names: Sequence[str | None], known: Sequence[Action]) -> tuple[Act
 
 def _assess(
     recognition: Recognition,
-    labels: Sequence[Label],
+    labels: Sequence[Annotation],
     names: Sequence[str | None],
     strictness: float,
     multi: bool,

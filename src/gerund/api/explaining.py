@@ -8,22 +8,23 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageOps
 
-from gerund.api.recognising import Recognition, RecognizerChoice
+from gerund.answering.deciding import STRICTNESS
+from gerund.answering.recognising import Recognition, RecognizerChoice
 from gerund.api.tagging import Tagger
-from gerund.api.workspace import Source, as_image, as_list
 from gerund.encoders.convnets import Convnet
 from gerund.encoders.loading import EncoderChoice
 from gerund.errors import GerundError
-from gerund.media import heatmaps
-from gerund.progress import Progress, silent
+from gerund.explaining import heatmaps
+from gerund.explaining.occlusion import log_odds, occlusion, summarise
+from gerund.library.workspace import Source, as_image, as_list
+from gerund.model.arrays import Embeddings
+from gerund.model.result import Result
 from gerund.readers.actions import ActionList
 from gerund.readers.filenames import kind_by_name
-from gerund.recognizers.action_tables import action_attributes
-from gerund.recognizers.attributes import AttributeRecognizer
-from gerund.recognizers.decisions import STRICTNESS
-from gerund.recognizers.occlusion import log_odds, occlusion, summarise
-from gerund.recognizers.photo_attributes import attribute_reader, contrasts
-from gerund.results import Embeddings, Result
+from gerund.recognizers.attributes.photos import attribute_reader, contrasts
+from gerund.recognizers.attributes.recognizer import AttributeRecognizer
+from gerund.recognizers.attributes.tables import action_attributes
+from gerund.system.progress import Progress, silent
 from gerund.verbs.schema import describe
 
 LARGEST_GRID = 14

@@ -7,16 +7,17 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from gerund.api.workspace import as_list
 from gerund.errors import GerundError
 from gerund.exports.destinations import Destination
 from gerund.exports.kinds import KINDS, Kind, find_kind
-from gerund.library.scope import is_remote
+from gerund.library.workspace import as_list
 from gerund.media.files import find_media
-from gerund.progress import Progress, silent
+from gerund.model.actions import Action
+from gerund.model.result import Result, Summary
 from gerund.readers.actions import ActionList
 from gerund.readers.filenames import kind_by_name
-from gerund.results import Action, Result, Summary
+from gerund.retrieval.scope import is_remote
+from gerund.system.progress import Progress, silent
 
 __all__ = ["KINDS", "Exported", "export", "export_results"]
 

@@ -5,14 +5,14 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from gerund.api.filters import Place
 from gerund.api.searching import Searcher
-from gerund.api.workspace import Workspace, as_list
 from gerund.encoders.loading import EncoderChoice
 from gerund.errors import GerundError
+from gerund.library.workspace import Workspace, as_list
 from gerund.media.files import find_media
-from gerund.progress import Progress, silent
-from gerund.results import Summary
+from gerund.model.result import Summary
+from gerund.retrieval.filters import Place
+from gerund.system.progress import Progress, silent
 
 log = logging.getLogger("gerund")
 
@@ -38,7 +38,7 @@ def index(
         raise GerundError("--shards keeps a cluster's output. Add --cluster, or leave it out.")
     with Workspace(encoder, fast, progress) as workspace:
         if cluster:
-            from gerund.api.clustering import index_on_cluster
+            from gerund.cluster.indexing import index_on_cluster
 
             index_on_cluster(workspace, paths, cluster, shards)
         else:

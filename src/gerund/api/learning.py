@@ -7,20 +7,21 @@ from inspect import signature
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from gerund.api.labelled import PathLike, action_names, has_video, labels_with_negatives
-from gerund.api.workspace import Workspace
 from gerund.encoders.loading import EncoderChoice
 from gerund.errors import GerundError
-from gerund.progress import Progress, silent
+from gerund.evaluation.labelled import PathLike, action_names, has_video, labels_with_negatives
+from gerund.library.workspace import Workspace
+from gerund.model.actions import Action
+from gerund.model.annotations import Annotation
+from gerund.model.result import Summary
 from gerund.readers.actions import ActionList, to_actions
-from gerund.readers.labels import Label
 from gerund.recognizers.base import Recognizer
-from gerund.recognizers.examples import ExampleRecognizer
+from gerund.recognizers.examples.recognizer import ExampleRecognizer
 from gerund.recognizers.saving import load_recognizer, save_recognizer
-from gerund.results import Action, Summary
+from gerund.system.progress import Progress, silent
 
 if TYPE_CHECKING:
-    from gerund.api.learning_captions import LearnedFromCaptions
+    from gerund.papers.gao_nevatia.learning import LearnedFromCaptions
 
 log = logging.getLogger("gerund")
 DEFAULT_METHOD = "examples"
@@ -66,7 +67,7 @@ def learn(
     """
     target = None if out is None else _free_to_write(Path(out).expanduser())
     if captions is not None:
-        from gerund.api.learning_captions import learn_from_captions
+        from gerund.papers.gao_nevatia.learning import learn_from_captions
 
         if examples is not None or negatives is not None:
             raise GerundError("Give examples or --captions, not both.")
@@ -92,7 +93,9 @@ def learn(
         return learned
 
 
-def _from_photos(workspace: Workspace, labels: list[Label], actions: Sequence[Action]) -> Learned:
+def _from_photos(
+    workspace: Workspace, labels: list[Annotation], actions: Sequence[Action]
+) -> Learned:
     every = action_names(labels, actions)
     places, vectors = workspace.embed(label.path for label in labels)
     names = [every[place] for place in places]
@@ -113,8 +116,10 @@ def _from_photos(workspace: Workspace, labels: list[Label], actions: Sequence[Ac
     )
 
 
-def _from_video(workspace: Workspace, labels: list[Label], actions: Sequence[Action]) -> Learned:
-    from gerund.api.video_labels import cross_validate_segments, learn_segments
+def _from_video(
+    workspace: Workspace, labels: list[Annotation], actions: Sequence[Action]
+) -> Learned:
+    from gerund.evaluation.videos import cross_validate_segments, learn_segments
 
     _refuse_negatives(labels, actions, "Learning from video")
     recognizer = learn_segments(workspace, labels, actions)
@@ -126,13 +131,13 @@ def _from_video(workspace: Workspace, labels: list[Label], actions: Sequence[Act
 
 def _from_attributes(
     workspace: Workspace,
-    labels: list[Label],
+    labels: list[Annotation],
     unseen: Sequence[Action],
     out: Path | None,
     method: str,
     options: dict[str, Any],
 ) -> Learned:
-    from gerund.api.learning_attributes import METHODS, learn_attributes
+    from gerund.papers.zellers_choi.learning import METHODS, learn_attributes
 
     if method not in METHODS:
         known = ", ".join((DEFAULT_METHOD, *METHODS))
@@ -148,7 +153,7 @@ def _from_attributes(
     return Learned(recognizer, method, workspace.summary.photos, summary=workspace.summary)
 
 
-def _refuse_negatives(labels: list[Label], actions: Sequence[Action], job: str) -> None:
+def _refuse_negatives(labels: list[Annotation], actions: Sequence[Action], job: str) -> None:
     for label, name in zip(labels, action_names(labels, actions), strict=True):
         if name is None:
             raise GerundError(

@@ -10,20 +10,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gerund.api.filters import Place, When, attribute_masks, spellings, to_scope, verb_traits
-from gerund.api.listing import Results
-from gerund.api.queries import Term, split_terms, terms_with_paths, to_query
-from gerund.api.workspace import Workspace
+from gerund.answering.listing import Results
 from gerund.encoders.loading import EncoderChoice
 from gerund.encoders.pretrained import DEFAULT_SPACE
 from gerund.errors import GerundError
-from gerund.library.ranking import EDITED, Hit, rank
-from gerund.library.scope import Scope, is_remote
-from gerund.library.search_index import SearchIndex, TraitFilter, Traits
-from gerund.library.upkeep import holds
+from gerund.library.workspace import Workspace
 from gerund.media.files import require_paths
-from gerund.progress import Progress, silent
-from gerund.results import Result
+from gerund.model.result import Result
+from gerund.retrieval.filters import Place, When, attribute_masks, spellings, to_scope, verb_traits
+from gerund.retrieval.index import SearchIndex, TraitFilter, Traits
+from gerund.retrieval.queries import Term, split_terms, terms_with_paths, to_query
+from gerund.retrieval.ranking import EDITED, Hit, rank
+from gerund.retrieval.scope import Scope, is_remote
+from gerund.system.progress import Progress, silent
+from gerund.upkeep.vectors import holds
 
 NO_MATCH = "Nothing matches well; this is only the nearest."
 

@@ -6,19 +6,20 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from gerund.api.listing import Results, Stream
-from gerund.api.recognising import Recognition, RecognizerChoice
-from gerund.api.workspace import Source, Sources, as_image, as_list
+from gerund.answering.deciding import STRICTNESS, decide
+from gerund.answering.listing import Results, Stream
+from gerund.answering.recognising import Recognition, RecognizerChoice
 from gerund.encoders.loading import EncoderChoice
 from gerund.errors import UnreadableFile
 from gerund.library.corrections import Corrector
 from gerund.library.indexing import Entry
 from gerund.library.store import as_vectors
-from gerund.progress import Progress, silent
+from gerund.library.workspace import Source, Sources, as_image, as_list
+from gerund.model.arrays import Embeddings, Matrix
+from gerund.model.result import Result
 from gerund.readers.actions import ActionList
-from gerund.recognizers.decisions import STRICTNESS, decide
-from gerund.results import Embeddings, Matrix, Result
-from gerund.threads import sparing_cores
+from gerund.system.progress import Progress, silent
+from gerund.system.threads import sparing_cores
 
 
 def tag(sources: Sources, actions: ActionList | None = None, **options: Any) -> Results:
@@ -99,7 +100,7 @@ class Tagger:
         return [replace(result, attributes=describe(row)) for result, row in read]
 
     def _regions(self, entry: Entry) -> Result:
-        from gerund.recognizers.regions import find_regions
+        from gerund.answering.regions import find_regions
 
         recognition, workspace = self.recognition, self.recognition.workspace
         source: Source = entry.picture or entry.path
@@ -119,7 +120,7 @@ class Tagger:
         )
 
     def _video(self, entry: Entry) -> Result:
-        from gerund.api.videos import tag_video
+        from gerund.answering.videos import tag_video
 
         recognition, workspace = self.recognition, self.recognition.workspace
         return tag_video(
@@ -142,7 +143,7 @@ class Tagger:
 
     @cached_property
     def _read_attributes(self) -> Callable[[Embeddings], Matrix]:
-        from gerund.recognizers.photo_attributes import attribute_reader
+        from gerund.recognizers.attributes.photos import attribute_reader
 
         workspace = self.recognition.workspace
         return attribute_reader(workspace.encoder, workspace.progress)

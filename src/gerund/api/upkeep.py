@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
 
-from gerund.api.filters import Place, spellings, verb_traits
 from gerund.api.searching import Searcher
-from gerund.api.workspace import Workspace
 from gerund.encoders.loading import EncoderChoice
 from gerund.errors import GerundError
-from gerund.library import upkeep
-from gerund.library.search_index import SearchIndex
 from gerund.library.store import Library
-from gerund.progress import Progress, silent
+from gerund.library.workspace import Workspace
+from gerund.retrieval.filters import Place, spellings, verb_traits
+from gerund.retrieval.index import SearchIndex
+from gerund.system.progress import Progress, silent
+from gerund.upkeep import vectors as upkeep
 
 log = logging.getLogger("gerund")
 

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from gerund.api.listing import Results
+from gerund.answering.listing import Results
 from gerund.errors import GerundError
-from gerund.results import Result
+from gerund.model.result import Result
 from gerund.verbs.phrases import Reading
 from gerund.verbs.schema import describe, from_logits
 from gerund.verbs.shipped import shipped_model

@@ -8,7 +8,7 @@ from gerund.cli.output import Record, print_records
 from gerund.cli.session import say
 
 if TYPE_CHECKING:
-    from gerund.reproduce.rows import Row
+    from gerund.papers.rows import Row
 
 
 def print_experiment(

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from gerund.cli.options import Format
-from gerund.spreadsheets import safe_cell
+from gerund.system.spreadsheets import safe_cell
 
 Record = Mapping[str, Any]
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any
 import typer
 
 from gerund.cli.output import printable
-from gerund.progress import Progress
+from gerund.system.progress import Progress
 
 if TYPE_CHECKING:
-    from gerund.results import Summary
+    from gerund.model.result import Summary
 
 _PATIENCE = 0.5
 _LOG_EVERY = 15.0

@@ -7,7 +7,7 @@ from scipy.sparse.csgraph import connected_components
 
 from gerund.concepts.extraction import Concept
 from gerund.concepts.visualness import Rows
-from gerund.results import Embeddings, Matrix, unit
+from gerund.model.arrays import Embeddings, Matrix, unit
 
 Embed = Callable[[Sequence[str]], Matrix]
 """Words to their vectors."""

@@ -10,7 +10,7 @@ import numpy as np
 
 from gerund.concepts.extraction import Concept, Mention
 from gerund.concepts.visualness import Rows
-from gerund.results import Embeddings, Matrix
+from gerund.model.arrays import Embeddings, Matrix
 
 _BARE_SHARE = 0.3
 _LIGHT = {

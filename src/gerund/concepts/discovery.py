@@ -12,8 +12,8 @@ from gerund.concepts.naming import Context, names
 from gerund.concepts.visualness import Rows, visualness
 from gerund.concepts.words import gerund, noun_lemma
 from gerund.errors import GerundError
-from gerund.progress import Progress, silent
-from gerund.readers.trees import Node
+from gerund.model.trees import Node
+from gerund.system.progress import Progress, silent
 
 ROOT = "all actions"
 THRESHOLD = 0.55

@@ -15,9 +15,9 @@ from gerund.concepts.extraction import Concept, Mention, extract
 from gerund.concepts.parsing import parser, parser_folder
 from gerund.lexicon import senses
 from gerund.lexicon.wordnet import wordnet_place
-from gerund.memo import Memo
-from gerund.progress import Progress, silent
-from gerund.threads import batches, map_in_order, usable_cores
+from gerund.system.memo import Memo
+from gerund.system.progress import Progress, silent
+from gerund.system.threads import batches, map_in_order, usable_cores
 
 _BATCH = 128
 _WORTH_A_WORKER = 500

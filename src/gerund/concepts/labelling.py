@@ -13,8 +13,9 @@ from gerund.concepts.corpus import Corpus
 from gerund.concepts.extraction import Concept
 from gerund.concepts.matching import Match, action_concept
 from gerund.concepts.words import ancestors, senses
-from gerund.readers.trees import Node
-from gerund.results import Action, Matrix
+from gerund.model.actions import Action
+from gerund.model.arrays import Matrix
+from gerund.model.trees import Node
 
 THETA = 0.5
 """A node matches an action when the action has this much of its photos' zero-shot probability."""

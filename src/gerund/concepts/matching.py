@@ -9,8 +9,9 @@ from gerund.concepts.corpus import Corpus
 from gerund.concepts.extraction import Concept
 from gerund.concepts.visualness import Rows
 from gerund.concepts.words import is_thing, noun_lemma, senses, verb_lemma
-from gerund.readers.trees import Node
-from gerund.results import Action, Matrix
+from gerund.model.actions import Action
+from gerund.model.arrays import Matrix
+from gerund.model.trees import Node
 
 THETA = 2.0
 _FILLERS = {"a", "an", "the", "some", "his", "her", "their", "person", "someone", "people", "is"}

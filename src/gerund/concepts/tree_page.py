@@ -7,9 +7,9 @@ from pathlib import Path
 from gerund.concepts.discovery import Discovery, Dropped
 from gerund.errors import UnreadableFile
 from gerund.media.photos import thumbnail_jpeg
-from gerund.pages import jpeg_uri, page
-from gerund.readers.trees import Node
-from gerund.threads import map_in_order
+from gerund.model.trees import Node
+from gerund.system.pages import jpeg_uri, page
+from gerund.system.threads import map_in_order
 
 _PHOTOS = 6
 _MOST_THUMBNAILS = 2400

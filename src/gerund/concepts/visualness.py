@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from gerund.metrics import average_precision
-from gerund.results import Embeddings, Matrix
+from gerund.model.arrays import Embeddings, Matrix
+from gerund.model.metrics import average_precision
 
 Rows = NDArray[np.intp]
 """Photos, by their place in a matrix of vectors."""

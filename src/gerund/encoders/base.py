@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from gerund.encoders.phrase_cache import PhraseCache
-from gerund.progress import Progress, silent
-from gerund.results import Embeddings
-from gerund.threads import batches, map_in_order
+from gerund.model.arrays import Embeddings
+from gerund.system.progress import Progress, silent
+from gerund.system.threads import batches, map_in_order
 
 Pixels = NDArray[np.uint8]
 """(height, width, 3), or a batch of them."""

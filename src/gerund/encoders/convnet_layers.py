@@ -10,7 +10,7 @@ from torch import nn
 
 from gerund.encoders.base import Pixels
 from gerund.errors import GerundError
-from gerund.results import Matrix
+from gerund.model.arrays import Matrix
 
 _MEAN, _STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 _VGG16_STAGES = ((64, 2), (128, 2), (256, 3), (512, 3), (512, 3))

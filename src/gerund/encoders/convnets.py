@@ -8,12 +8,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from gerund.atomic import replacing
 from gerund.encoders.base import Encoder, Pixels
 from gerund.encoders.hub import model_file, model_settings
 from gerund.encoders.weights import Weights
 from gerund.errors import GerundError, require_extra
-from gerund.results import Embeddings, unit
+from gerund.model.arrays import Embeddings, unit
+from gerund.system.atomic import replacing
 
 RESNET = "microsoft/resnet-50"
 TUNED_FORMAT = 1

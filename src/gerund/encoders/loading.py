@@ -6,8 +6,8 @@ from pathlib import Path
 
 from gerund.encoders.base import Encoder
 from gerund.encoders.hub import model_settings
+from gerund.encoders.openvino.siglip import SiglipEncoder
 from gerund.encoders.pretrained import DEFAULT_MODEL
-from gerund.encoders.siglip import SiglipEncoder
 from gerund.encoders.torch_backend import TorchEncoder
 from gerund.errors import GerundError
 

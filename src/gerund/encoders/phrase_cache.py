@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gerund.memo import Memo
-from gerund.results import Embeddings, Matrix
+from gerund.model.arrays import Embeddings, Matrix
+from gerund.system.memo import Memo
 
 
 class PhraseCache:

@@ -8,7 +8,7 @@ from typing import Any
 from gerund.encoders.base import Pixels
 from gerund.encoders.pretrained import PretrainedEncoder
 from gerund.errors import GerundError, require_extra
-from gerund.results import Embeddings, unit
+from gerund.model.arrays import Embeddings, unit
 
 
 class TorchEncoder(PretrainedEncoder):

@@ -8,7 +8,7 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 
 from gerund.errors import GerundError
-from gerund.results import Matrix
+from gerund.model.arrays import Matrix
 
 _SAMPLE_BYTES = 1024
 _TYPES = {"F32": "<f4", "F16": "<f2"}

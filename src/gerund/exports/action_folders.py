@@ -10,7 +10,6 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from gerund.atomic import replacing
 from gerund.errors import GerundError
 from gerund.exports.destinations import (
     NONE_OF_THESE,
@@ -21,7 +20,8 @@ from gerund.exports.destinations import (
     sources,
 )
 from gerund.media.files import content_digest
-from gerund.results import Result
+from gerund.model.result import Result
+from gerund.system.atomic import replacing
 
 COPIES_MADE = ".gerund-copies.json"
 """Lists the copies that Gerund made, which tells them from files that the user sorted by hand."""

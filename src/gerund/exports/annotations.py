@@ -12,7 +12,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from gerund.errors import GerundError
 from gerund.exports.destinations import Destination, legible, sources
-from gerund.results import Result
+from gerund.model.result import Result
 
 Cue = tuple[int, int, str, float]
 """Start and end in milliseconds, the action and its score."""

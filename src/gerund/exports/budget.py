@@ -7,7 +7,7 @@ from pathlib import Path
 
 from gerund.exports.destinations import NONE_OF_THESE, Destination
 from gerund.exports.tables import Row, csv_text
-from gerund.results import Result, Segment
+from gerund.model.result import Result, Segment
 
 Bout = tuple[str | None, float]
 """An action, and the seconds for which it went on unbroken."""

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path, PurePath
 
-from gerund.atomic import replacing
 from gerund.errors import GerundError
-from gerund.progress import Progress, silent
-from gerund.results import Result
-from gerund.threads import batches, map_in_order
+from gerund.model.result import Result
+from gerund.system.atomic import replacing
+from gerund.system.progress import Progress, silent
+from gerund.system.threads import batches, map_in_order
 
 NONE_OF_THESE = "none of these"
 

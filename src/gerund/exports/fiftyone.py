@@ -9,7 +9,7 @@ from typing import Any
 
 from gerund.errors import GerundError, UnreadableFile
 from gerund.exports.destinations import Destination, answers, legible, sources
-from gerund.results import Result
+from gerund.model.result import Result
 
 Document = dict[str, Any]
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from gerund.errors import GerundError
 from gerund.exports import action_folders, annotations, budget, fiftyone, tables, xmp
 from gerund.exports.destinations import Destination
-from gerund.results import Result
+from gerund.model.result import Result
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from gerund.atomic import replacing
 from gerund.exports.destinations import Destination, legible
-from gerund.results import ROW_COLUMNS, Result
-from gerund.spreadsheets import safe_cell
+from gerund.model.result import ROW_COLUMNS, Result
+from gerund.system.atomic import replacing
+from gerund.system.spreadsheets import safe_cell
 
 Row = dict[str, Any]
 

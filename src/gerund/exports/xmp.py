@@ -10,7 +10,7 @@ from xml.parsers.expat import ExpatError
 
 from gerund.errors import GerundError
 from gerund.exports.destinations import LONGEST_NAME, Destination, answers, legible, sources
-from gerund.results import Result
+from gerund.model.result import Result
 
 MAX_BYTES = 16 * 2**20
 

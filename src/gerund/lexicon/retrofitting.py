@@ -8,7 +8,7 @@ from pathlib import Path
 from gerund.errors import GerundError
 from gerund.lexicon.vectors import WordVectors
 from gerund.lexicon.wordnet import wordnet
-from gerund.results import unit
+from gerund.model.arrays import unit
 
 Neighbours = Mapping[str, Iterable[str]]
 

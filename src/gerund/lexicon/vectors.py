@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gerund.errors import GerundError, require_extra
-from gerund.results import Matrix
+from gerund.model.arrays import Matrix
 
 SPACY, SPACY_MODEL = "spacy", "en_core_web_lg"
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from gerund.errors import GerundError, require_extra
-from gerund.memo import Memo
+from gerund.system.memo import Memo
 
 log = logging.getLogger("gerund")
 

@@ -6,14 +6,16 @@ import time
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache
 from itertools import groupby, pairwise
 from pathlib import Path
 
-from gerund.folders import home_folder
 from gerund.library.database import Database
-from gerund.results import Action, Result, Segment
+from gerund.model.actions import Action
+from gerund.model.annotations import Annotation
+from gerund.model.result import Result, Segment
+from gerund.system.folders import home_folder
 
 VERSION = 1
 
@@ -33,26 +35,13 @@ CREATE TABLE corrections (
 """
 
 
-@dataclass(frozen=True, slots=True)
-class Correction:
-    """What the user says that a photo, or a stretch of video, shows."""
-
-    digest: bytes
-    action: str | None
-    among: frozenset[str]
-    """The actions that were on offer, as `Action.words`. None means none of these."""
-    start: float | None = None
-    end: float | None = None
-    id: int = 0
-
-
 class Corrections(Database):
     """The store. A change is on disk when its call returns."""
 
     def __init__(self, path: Path | None = None) -> None:
         super().__init__(path or _usual_path(), TABLES, VERSION, durable=True)
 
-    def read(self) -> list[Correction]:
+    def read(self) -> list[Annotation]:
         """Every correction, oldest first."""
         rows = self.query(
             "SELECT digest, action, list, start, stop, id FROM corrections ORDER BY id"
@@ -61,13 +50,18 @@ class Corrections(Database):
             number: frozenset(json.loads(names))
             for number, names in self.query("SELECT id, names FROM lists")
         }
-        return [Correction(row[0], row[1], lists[row[2]], *row[3:]) for row in rows]
+        return [
+            Annotation(
+                action=action, start=start, end=end, content=content, among=lists[among], id=id
+            )
+            for content, action, among, start, end, id in rows
+        ]
 
     def revision(self) -> tuple[int, int]:
         """Equal only for equal contents, whoever wrote them, as ids are never used twice."""
         return self.query("SELECT count(*), coalesce(max(id), 0) FROM corrections")[0]
 
-    def record(self, corrections: Iterable[Correction]) -> list[Correction]:
+    def record(self, corrections: Iterable[Annotation]) -> list[Annotation]:
         """Store corrections, and give them back with their ids."""
         stored = []
         with self.transaction() as database:
@@ -77,7 +71,7 @@ class Corrections(Database):
                 row = database.execute(
                     "INSERT INTO corrections (digest, action, start, stop, made, list)"
                     " SELECT ?, ?, ?, ?, ?, id FROM lists WHERE names = ?",
-                    (said.digest, said.action, said.start, said.end, time.time(), names),
+                    (said.content, said.action, said.start, said.end, time.time(), names),
                 )
                 stored.append(replace(said, id=row.lastrowid or 0))
         return stored
@@ -91,7 +85,7 @@ def _usual_path() -> Path:
     return home_folder() / "corrections.sqlite"
 
 
-def _stored() -> list[Correction]:
+def _stored() -> list[Annotation]:
     """The user's corrections. Only making one makes their file."""
     if not _usual_path().exists():
         return []
@@ -107,15 +101,15 @@ def _words(name: str) -> str:
 class _Layers:
     """A video's corrections, by the spans of time between their edges."""
 
-    def __init__(self, history: Sequence[Correction]) -> None:
+    def __init__(self, history: Sequence[Annotation]) -> None:
         spans = [(said.start or 0.0, said.end or math.inf) for said in history]
         self.edges = sorted({edge for span in spans for edge in span})
-        self._before: list[list[Correction]] = [[] for _ in range(len(self.edges) + 1)]
+        self._before: list[list[Annotation]] = [[] for _ in range(len(self.edges) + 1)]
         for said, (start, end) in zip(history, spans, strict=True):
             for layer in self._before[self._place(start) : self._place(end)]:
                 layer.append(said)
 
-    def at(self, moment: float) -> list[Correction]:
+    def at(self, moment: float) -> list[Annotation]:
         """Those that cover a moment, oldest first."""
         return self._before[self._place(moment)]
 
@@ -137,12 +131,12 @@ class Corrector:
     def __init__(
         self,
         actions: Sequence[Action],
-        corrections: Iterable[Correction] | None = None,
+        corrections: Iterable[Annotation] | None = None,
         open_list: bool = False,
     ) -> None:
-        self.histories: dict[bytes, list[Correction]] = defaultdict(list)
+        self.histories: dict[bytes, list[Annotation]] = defaultdict(list)
         for correction in _stored() if corrections is None else corrections:
-            self.histories[correction.digest].append(correction)
+            self.histories[correction.content].append(correction)
         self._names = {action.words: action.name for action in actions}
         self._open_list = open_list
         self._layers: dict[bytes, _Layers] = {}
@@ -164,7 +158,7 @@ class Corrector:
 
     def answer(
         self, digest: bytes, predicted: str | None, moment: float | None = None
-    ) -> Correction | None:
+    ) -> Annotation | None:
         """The correction that overrules a prediction, with its action spelled as in the list."""
         ruled_out: frozenset[str] = frozenset()
         history = self.histories.get(digest, [])

@@ -12,9 +12,9 @@ from gerund.errors import GerundError, UnreadableFile
 from gerund.library.indexing import describe_file
 from gerund.library.store import FileRecord, Library, pack
 from gerund.media.photos import open_photo
-from gerund.progress import Progress
-from gerund.results import Matrix, unit
-from gerund.threads import batches
+from gerund.model.arrays import Matrix, unit
+from gerund.system.progress import Progress
+from gerund.system.threads import batches
 
 SAMPLE = 8
 LEAST_COSINE = 0.93

@@ -15,10 +15,10 @@ from gerund.encoders.base import Encoder
 from gerund.errors import UnreadableFile
 from gerund.library.store import FileRecord, Library, Stamp, pack, require_unchanged, unpack
 from gerund.media.files import content_digest
-from gerund.progress import Progress, silent
+from gerund.model.arrays import Matrix
 from gerund.readers.filenames import Found
-from gerund.results import Matrix
-from gerund.threads import batches, map_in_order
+from gerund.system.progress import Progress, silent
+from gerund.system.threads import batches, map_in_order
 
 KNOWN_BATCH = 256
 

@@ -10,10 +10,10 @@ import numpy as np
 
 from gerund.encoders.base import Encoder
 from gerund.errors import GerundError, UnreadableFile
-from gerund.folders import home_folder
 from gerund.library.database import Database
 from gerund.library.schema import TABLES, VERSION
-from gerund.results import Embeddings, Matrix, unit
+from gerund.model.arrays import Embeddings, Matrix, unit
+from gerund.system.folders import home_folder
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,11 +10,11 @@ import numpy as np
 
 from gerund.encoders.base import Encoder
 from gerund.errors import UnreadableFile
-from gerund.library.frames import Frames
 from gerund.library.indexing import Entry, blaming
 from gerund.library.store import Library, as_vectors, pack, require_unchanged
-from gerund.progress import Progress, silent
-from gerund.threads import batches, map_in_order
+from gerund.model.frames import Frames
+from gerund.system.progress import Progress, silent
+from gerund.system.threads import batches, map_in_order
 
 if TYPE_CHECKING:
     from collections.abc import Generator

@@ -16,7 +16,7 @@ from av.video.stream import VideoStream
 from gerund.errors import UnreadableFile
 from gerund.media.containers import declared_end, ends_inside_a_packet, sound_start
 from gerund.media.skipping import is_self_contained, marks_unneeded_frames
-from gerund.threads import usable_cores
+from gerund.system.threads import usable_cores
 
 TICK = 0.25
 """Seconds between looks at the picture."""

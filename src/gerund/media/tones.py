@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from gerund.results import Matrix
+from gerund.model.arrays import Matrix
 
 _PAPER_WHITE = 203.0  # nits
 _BT2020_TO_SRGB = np.array(

@@ -7,10 +7,10 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from gerund.errors import GerundError
+from gerund.model.actions import Action
 from gerund.readers.table import Header, find_header, rows_under
 from gerund.readers.text import read_text
 from gerund.readers.trees import read_tree
-from gerund.results import Action
 
 MOST_ACTIONS = 20_000
 MOST_CHARACTERS = 2_000

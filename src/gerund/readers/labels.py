@@ -4,14 +4,14 @@ import logging
 import os
 import re
 import unicodedata
-from dataclasses import dataclass
 from pathlib import Path
 
 from gerund.errors import GerundError
+from gerund.model.actions import Action
+from gerund.model.annotations import Annotation
 from gerund.readers.actions import ALIASES
 from gerund.readers.filenames import kind_by_name, walk
 from gerund.readers.table import Row, read_table
-from gerund.results import Action
 
 log = logging.getLogger("gerund")
 
@@ -30,15 +30,7 @@ _TIME = re.compile(r"(?:(?:(\d+):)?(\d+):)?(\d*[.,]?\d+(?:e[-+]?\d\d?)?|\d+\.)\s
 _THOUSANDS = re.compile(r"(?<=\d)(?:\s(?=\d{3})|,(?=\d{3}\.)|\.(?=\d{3},))")
 
 
-@dataclass(frozen=True, slots=True)
-class Label:
-    path: Path
-    action: str
-    start: float | None = None
-    end: float | None = None
-
-
-def read_labels(path: str | os.PathLike[str]) -> list[Label]:
+def read_labels(path: str | os.PathLike[str]) -> list[Annotation]:
     """Labels in order, without repeats. Spellings of one action all take the first one's name."""
     path = Path(path).expanduser()
     if path.is_dir():
@@ -53,9 +45,11 @@ def read_labels(path: str | os.PathLike[str]) -> list[Label]:
     by_words: dict[str, str] = {}
     names = {
         name: by_words.setdefault(Action(name).words, name)
-        for name in dict.fromkeys(label.action for label in labels)
+        for name in dict.fromkeys(str(label.action) for label in labels)
     }
-    return list(dict.fromkeys(Label(x.path, names[x.action], x.start, x.end) for x in labels))
+    return list(
+        dict.fromkeys(Annotation(x.path, names[str(x.action)], x.start, x.end) for x in labels)
+    )
 
 
 def resolve_path(written: str, folder: Path) -> Path:
@@ -69,19 +63,19 @@ def resolve_path(written: str, folder: Path) -> Path:
     return folder / written
 
 
-def _from_folders(root: Path) -> list[Label]:
+def _from_folders(root: Path) -> list[Annotation]:
     labels, loose = [], 0
     for found in walk(str(root)):
         if found.error:
             raise GerundError(f"{found.path}: {found.error}.")
         parts = Path(found.path).relative_to(root).parts
         if found.kind and len(parts) > 1:
-            labels.append(Label(Path(found.path), parts[0]))
+            labels.append(Annotation(Path(found.path), parts[0]))
         elif found.kind:
             loose += 1
     if labels and loose:
         log.warning("Files in %s that are in no action's folder are left out (%d).", root, loose)
-    splits = sorted({label.action for label in labels})
+    splits = sorted({str(label.action) for label in labels})
     nested = labels and all(label.path.parent.parent != root for label in labels)
     if nested and all(_SPLIT.fullmatch(name) for name in splits):
         raise GerundError(
@@ -90,7 +84,7 @@ def _from_folders(root: Path) -> list[Label]:
     return labels
 
 
-def _from_table(path: Path) -> list[Label]:
+def _from_table(path: Path) -> list[Annotation]:
     labels = []
     for row in read_table(path, ["path", "action"], ["start", "end"], _ALIASES):
         for column in ("path", "action"):
@@ -103,7 +97,7 @@ def _from_table(path: Path) -> list[Label]:
             start, end = _seconds(row, "start"), _seconds(row, "end")
             if end <= start:
                 raise GerundError(f"{row.where}: the end, {row['end']}, is not after the start.")
-        labels.append(Label(resolve_path(row["path"], path.parent), row["action"], start, end))
+        labels.append(Annotation(resolve_path(row["path"], path.parent), row["action"], start, end))
     return labels
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from gerund.errors import GerundError
 from gerund.readers.text import read_text
-from gerund.spreadsheets import plain_cell
+from gerund.system.spreadsheets import plain_cell
 
 SEPARATORS = ",;\t|"
 MOST_TITLE_ROWS = 30

@@ -1,62 +1,19 @@
 """Concept trees, and the JSON files that hold them."""
 
 import json
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from gerund.atomic import replacing
 from gerund.errors import GerundError
+from gerund.model.trees import Node
 from gerund.readers.text import read_text
-from gerund.results import Action
+from gerund.system.atomic import replacing
 
 VERSION = 1
 MAX_BYTES = 512 * 2**20
 MAX_DEPTH = 64
 MAX_NODES = 100_000
-
-
-@dataclass(frozen=True, slots=True)
-class Node:
-    """A concept such as "ride bike", or a group of them. It holds all its children's photos."""
-
-    name: str
-    images: tuple[str, ...] = ()
-    """Relative to the folder of photos, with forward slashes, the most typical first."""
-    children: tuple["Node", ...] = ()
-    phrase: str = ""
-    """A leaf's concept as the captions word it: "riding a bike"."""
-    visualness: float | None = None
-
-    def walk(self) -> Iterator["Node"]:
-        """This node and all below it, parents first."""
-        yield self
-        for child in self.children:
-            yield from child.walk()
-
-    @property
-    def leaves(self) -> list["Node"]:
-        return [node for node in self.walk() if not node.children]
-
-    @property
-    def depth(self) -> int:
-        """How many levels lie below this node."""
-        return max((child.depth + 1 for child in self.children), default=0)
-
-    @property
-    def actions(self) -> tuple[Action, ...]:
-        """The leaves as an action list."""
-        return tuple({leaf.name: Action(leaf.name, leaf.phrase) for leaf in self.leaves}.values())
-
-    def to_dict(self) -> dict[str, Any]:
-        notes = {"phrase": self.phrase or None, "visualness": self.visualness}
-        return {
-            "name": self.name,
-            **{key: value for key, value in notes.items() if value is not None},
-            "images": list(self.images),
-            "children": [child.to_dict() for child in self.children],
-        }
 
 
 def write_tree(root: Node, path: Path, notes: Mapping[str, Any] | None = None) -> None:

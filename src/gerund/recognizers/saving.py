@@ -10,20 +10,20 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
-from gerund.atomic import replacing
 from gerund.encoders.base import Encoder
 from gerund.errors import GerundError
+from gerund.model.actions import Action
 from gerund.recognizers.base import Recognizer
-from gerund.results import Action
+from gerund.system.atomic import replacing
 
 VERSION = 1
 KINDS = {
-    "attributes": "AttributeRecognizer",
-    "captions": "CaptionRecognizer",
-    "examples": "ExampleRecognizer",
-    "motion": "MotionRecognizer",
+    "attributes": ("attributes.recognizer", "AttributeRecognizer"),
+    "captions": ("captions.recognizer", "CaptionRecognizer"),
+    "examples": ("examples.recognizer", "ExampleRecognizer"),
+    "motion": ("temporal.motion", "MotionRecognizer"),
 }
-"""Each kind's class, in the module of that name. A file can name no other code."""
+"""Each kind's module and class. A file can name no other code."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,7 +69,8 @@ def load_recognizer(path: str | os.PathLike[str]) -> Saved:
                     f"{path} was written by a newer Gerund. Upgrade Gerund to use it."
                 )
             arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-        kind = getattr(import_module(f"gerund.recognizers.{header['kind']}"), KINDS[header["kind"]])
+        module, name = KINDS[header["kind"]]
+        kind = getattr(import_module(f"gerund.recognizers.{module}"), name)
         actions = tuple(Action(*pair) for pair in header["actions"])
         recognizer = kind.from_state(actions, header["settings"], arrays)
         return Saved(recognizer, path, header["encoder"], header["space"])

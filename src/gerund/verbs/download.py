@@ -6,9 +6,9 @@ import logging
 import urllib.request
 from pathlib import Path
 
-from gerund.atomic import replacing
 from gerund.errors import GerundError
-from gerund.folders import cache_folder
+from gerund.system.atomic import replacing
+from gerund.system.folders import cache_folder
 
 REPOSITORY = "https://raw.githubusercontent.com/uwnlp/verb-attributes"
 LARGEST_FILE = 4 << 20

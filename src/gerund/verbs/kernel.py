@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from gerund.results import Matrix
+from gerund.model.arrays import Matrix
 from gerund.verbs.dataset import Verbs
 from gerund.verbs.linear import fit_logistic
 from gerund.verbs.schema import ATTRIBUTES, SPANS, Probabilities, one_hot

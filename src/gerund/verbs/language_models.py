@@ -9,9 +9,9 @@ import numpy as np
 from gerund.encoders.hub import model_file
 from gerund.encoders.phrase_cache import PhraseCache
 from gerund.errors import require_extra
-from gerund.progress import Progress, silent
-from gerund.results import Embeddings, Matrix, unit
-from gerund.threads import batches
+from gerund.model.arrays import Embeddings, Matrix, unit
+from gerund.system.progress import Progress, silent
+from gerund.system.threads import batches
 
 SENTENCE_MODEL = "sentence-transformers/all-mpnet-base-v2"
 CAUSAL_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
@@ -62,7 +62,7 @@ def _load(name: str) -> tuple[Any, Callable[[list[list[int]]], Any]]:
     import torch
     from transformers import AutoModel, AutoTokenizer, logging
 
-    from gerund.encoders.runtime import float_precision
+    from gerund.encoders.openvino.runtime import float_precision
 
     logging.disable_progress_bar()
     for file in ("config.json", "tokenizer_config.json", "tokenizer.json", "model.safetensors"):

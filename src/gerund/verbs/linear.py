@@ -9,7 +9,7 @@ from scipy.optimize import minimize
 
 from gerund.errors import GerundError
 from gerund.lexicon.vectors import WordVectors
-from gerund.results import Matrix
+from gerund.model.arrays import Matrix
 from gerund.verbs.dataset import Verbs
 from gerund.verbs.schema import (
     IS_BINARY,

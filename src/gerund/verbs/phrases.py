@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass
 
-from gerund.results import Action
+from gerund.model.actions import Action
 
 PARTICLES = (
     *("up", "down", "in", "out", "on", "off", "over", "back"),

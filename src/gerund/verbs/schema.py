@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gerund.odds import sigmoid, softmax
-from gerund.results import Matrix
+from gerund.model.arrays import Matrix
+from gerund.model.odds import sigmoid, softmax
 
 Codes = NDArray[np.integer[Any]]
 """(verbs, 24): each attribute's class, from 0."""

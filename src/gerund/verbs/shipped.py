@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from gerund.results import Matrix
+from gerund.model.arrays import Matrix
 from gerund.verbs.phrases import Reading, Vocabulary
 from gerund.verbs.schema import VALUES, Probabilities, from_logits
 

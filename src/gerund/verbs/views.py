@@ -8,8 +8,8 @@ import numpy as np
 
 from gerund.encoders.base import Encoder
 from gerund.lexicon.wordnet import wordnet
-from gerund.progress import Progress, silent
-from gerund.results import Matrix
+from gerund.model.arrays import Matrix
+from gerund.system.progress import Progress, silent
 from gerund.verbs.dataset import Definition, Verbs
 from gerund.verbs.language_models import causal_states, sentence_vectors
 from gerund.verbs.phrases import PARTICLES

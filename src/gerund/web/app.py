@@ -10,7 +10,7 @@ from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel
 
 from gerund import __version__
-from gerund.api.collection.catalogue import NotFound
+from gerund.collection.catalogue import NotFound
 from gerund.errors import GerundError, UnreadableFile
 from gerund.exports.destinations import legible
 from gerund.web.context import Context

@@ -8,8 +8,8 @@ from typing import Annotated
 
 from fastapi import Depends, Query, Request
 
-from gerund.api.collection.live import Collection
-from gerund.api.collection.trees import TreeEditor
+from gerund.collection.live import Collection
+from gerund.collection.trees import TreeEditor
 from gerund.errors import GerundError
 from gerund.exports.destinations import folder_name
 

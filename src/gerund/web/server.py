@@ -15,10 +15,10 @@ from typing import TYPE_CHECKING
 
 import platformdirs
 
-from gerund.api.collection.live import Collection
-from gerund.api.collection.pictures import draw_first_screen
-from gerund.api.collection.trees import TreeEditor
-from gerund.api.recognising import RecognizerChoice
+from gerund.answering.recognising import RecognizerChoice
+from gerund.collection.live import Collection
+from gerund.collection.pictures import draw_first_screen
+from gerund.collection.trees import TreeEditor
 from gerund.encoders.loading import EncoderChoice
 from gerund.errors import GerundError
 from gerund.readers.actions import ActionList

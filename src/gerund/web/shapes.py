@@ -5,9 +5,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, Field
 
-from gerund.api.collection.answers import Answer
+from gerund.collection.answers import Answer
 from gerund.exports.destinations import legible
-from gerund.results import Scored
+from gerund.model.result import Scored
 
 Text = Annotated[str, AfterValidator(legible)]
 """A file's name may hold bytes that JSON cannot."""

@@ -12,7 +12,7 @@ from gerund.cli.output import Record, print_records
 from gerund.cli.session import finish, session
 
 if TYPE_CHECKING:
-    from gerund.readers.trees import Node
+    from gerund.model.trees import Node
 
 
 def discover(

@@ -27,7 +27,7 @@ from gerund.cli.output import print_records, printable
 from gerund.cli.session import say, session
 
 if TYPE_CHECKING:
-    from gerund.results import Result
+    from gerund.model.result import Result
 
 _TABLE_GROUPS = ("motion", "social", "body", "aspect", "duration")
 
@@ -58,7 +58,7 @@ def explain(
       gerund explain park.jpg
       gerund explain park.jpg --actions "running, walking, sitting" --out why.png
     """
-    from gerund.folders import cache_folder
+    from gerund.system.folders import cache_folder
 
     name = hashlib.sha256(os.fsencode(Path(photo).absolute())).hexdigest()[:12]
     with session() as progress:

@@ -35,8 +35,8 @@ def reproduce_attributes(
     gerund reproduce attributes --data data
     gerund reproduce attributes --method glove --word-vectors glove.840B.300d.txt
     """
-    from gerund.reproduce.attributes import Table1
-    from gerund.reproduce.attributes_sources import Sources
+    from gerund.papers.zellers_choi.attributes import Table1
+    from gerund.papers.zellers_choi.attributes_sources import Sources
 
     with session() as progress:
         table = Table1(Sources(data, word_vectors, dictionary), seeds, progress)

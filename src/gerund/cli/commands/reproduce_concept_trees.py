@@ -39,7 +39,7 @@ def reproduce_concept_trees(
       gerund reproduce concept-trees --data data
       gerund reproduce concept-trees --visual-genome vg --encoder timm/vgg16.tv_in1k --fine-tune
     """
-    from gerund.reproduce.concept_trees import VGG16, concept_tree_table
+    from gerund.papers.gao_nevatia.experiment import VGG16, concept_tree_table
 
     with session() as progress:
         rows = concept_tree_table(

@@ -45,9 +45,9 @@ def reproduce_zero_shot(
     """
     from gerund.cli.experiments import print_experiment
     from gerund.encoders.convnets import RESNET
-    from gerund.reproduce.zero_shot import METHODS, zero_shot_table
-    from gerund.reproduce.zero_shot_data import LAYOUTS
-    from gerund.results import Summary
+    from gerund.model.result import Summary
+    from gerund.papers.zellers_choi.zero_shot import METHODS, zero_shot_table
+    from gerund.papers.zellers_choi.zero_shot_data import LAYOUTS
 
     if data is None:
         raise GerundError(f"This experiment needs photos. {LAYOUTS}")

@@ -23,7 +23,7 @@ from gerund.cli.output import clock, print_records, printable
 from gerund.cli.session import finish, say, session
 
 if TYPE_CHECKING:
-    from gerund.results import Result
+    from gerund.model.result import Result
 
 NONE = "(none of these)"
 _WIDEST = 36
@@ -60,7 +60,7 @@ def tag(
       gerund tag ~/Pictures --actions "reading, cooking, riding a bike"
       gerund tag clip.mp4 --actions-file actions.txt --format jsonl
     """
-    from gerund.results import ROW_COLUMNS
+    from gerund.model.result import ROW_COLUMNS
 
     with session() as progress:
         stream = gerund.iter_tags(

@@ -3,10 +3,10 @@
 from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
 
-from gerund.api.collection import teaching
+from gerund.collection import teaching
 from gerund.exports.tables import csv_text
+from gerund.model.actions import Action
 from gerund.readers.actions import to_actions
-from gerund.results import Action
 from gerund.web.context import UPLOAD, App, Files, Upload
 from gerund.web.shapes import Item, Text, describe
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Depends, Query
 from pydantic import BaseModel, Field
 
-from gerund.api.collection import browsing
+from gerund.collection import browsing
 from gerund.exports.destinations import legible
 from gerund.web.context import Files
 from gerund.web.shapes import Item, Page, Text, describe, page

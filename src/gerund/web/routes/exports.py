@@ -6,9 +6,9 @@ from fastapi import APIRouter
 from fastapi.responses import FileResponse
 from pydantic import BaseModel, Field
 
-from gerund.api.collection import exporting
-from gerund.api.collection.catalogue import NotFound
 from gerund.api.exporting import KINDS
+from gerund.collection import exporting
+from gerund.collection.catalogue import NotFound
 from gerund.web.context import App
 from gerund.web.shapes import Text
 

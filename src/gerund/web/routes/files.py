@@ -9,10 +9,10 @@ from fastapi import APIRouter, Query, Response
 from fastapi.responses import FileResponse
 from pydantic import BaseModel, Field
 
-from gerund.api.collection import browsing, explaining, pictures
+from gerund.collection import browsing, explaining, pictures
 from gerund.media.photos import jpeg_bytes
-from gerund.results import Scored
-from gerund.threads import usable_cores
+from gerund.model.result import Scored
+from gerund.system.threads import usable_cores
 from gerund.web.context import Files
 from gerund.web.shapes import Question, Text, describe
 

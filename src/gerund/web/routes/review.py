@@ -6,8 +6,8 @@ from fastapi import APIRouter, Path, Query
 from fastapi.responses import FileResponse
 from pydantic import BaseModel, Field
 
-from gerund.api.collection import browsing, teaching
-from gerund.api.collection.catalogue import NotFound
+from gerund.collection import browsing, teaching
+from gerund.collection.catalogue import NotFound
 from gerund.web.context import Files
 from gerund.web.shapes import Question, describe
 

@@ -5,7 +5,7 @@ import os
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from gerund.api.collection.project import Learned
+from gerund.collection.project import Learned
 from gerund.web.context import Files
 from gerund.web.shapes import Text
 

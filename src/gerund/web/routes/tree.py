@@ -6,7 +6,8 @@ from fastapi import APIRouter, Query
 from fastapi.responses import FileResponse
 from pydantic import BaseModel, Field
 
-from gerund.readers.trees import Node, read_tree
+from gerund.model.trees import Node
+from gerund.readers.trees import read_tree
 from gerund.web.context import UPLOAD, App, Upload
 from gerund.web.shapes import Page, Text, page
 

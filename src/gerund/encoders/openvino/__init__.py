@@ -1,0 +1,1 @@
+"""SigLIP on the CPU, as OpenVINO graphs."""

@@ -1,0 +1,1 @@
+"""Why a photo got its answer."""

@@ -1,0 +1,127 @@
+"""What Gerund says of a file: the JSON view of its answers."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from gerund.model.people import Box, PersonId
+
+ROW_COLUMNS = ("path", "action", "score", "start", "end", "corrected", "warning", "error")
+
+
+@dataclass(frozen=True, slots=True)
+class Scored:
+    name: str
+    score: float
+
+
+@dataclass(frozen=True, slots=True)
+class Segment:
+    """A stretch of video, in seconds from its first frame. `action` is None for none of these."""
+
+    start: float
+    end: float
+    action: str | None
+    score: float
+
+
+@dataclass(frozen=True, slots=True)
+class Region:
+    """Where an action was seen: left, top, right and bottom as fractions of the upright photo."""
+
+    action: str
+    score: float
+    box: tuple[float, float, float, float]
+
+
+@dataclass(frozen=True, slots=True)
+class Sighting:
+    """Where a person is at one moment of a video."""
+
+    time: float
+    box: Box
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    """What Gerund says of a photo, a video or a phrase. Fields that do not apply are None.
+
+    Each of its `people` and `groups` is a result too, with no path.
+    """
+
+    path: str | None = None
+    phrase: str | None = None
+    action: str | None = None
+    actions: tuple[Scored, ...] | None = None
+    present: tuple[str, ...] | None = None
+    """Every action judged present, when several may be."""
+    segments: tuple[Segment, ...] | None = None
+    regions: tuple[Region, ...] | None = None
+    attributes: dict[str, Any] | None = None
+    explanation: dict[str, Any] | None = None
+    score: float | None = None
+    start: float | None = None
+    end: float | None = None
+    corrected: bool | None = None
+    """True where the answer is the user's own correction."""
+    warning: str | None = None
+    error: str | None = None
+    person: PersonId | None = None
+    box: Box | None = None
+    """Where the person is in a photo."""
+    track: tuple[Sighting, ...] | None = None
+    groups: "dict[str, Result] | None" = None
+    """Each group's answer, by name. The fields beside it are the first group's."""
+    people: "tuple[Result, ...] | None" = None
+    people_left_out: int | None = None
+    lineage: tuple[str, ...] | None = None
+    """With a tree, the broader actions above `action`, the broadest first."""
+
+    @property
+    def answer_score(self) -> float | None:
+        """The score that goes with `action`, or a search's similarity."""
+        own = (scored.score for scored in self.actions or () if scored.name == self.action)
+        return next(own, None) if self.score is None else self.score
+
+    def rows(self) -> list[dict[str, Any]]:
+        """Flat rows for a table: one for each segment or present action, or else just one."""
+        whole = {name: getattr(self, name) for name in ROW_COLUMNS}
+        whole |= {"score": self.answer_score, "corrected": bool(self.corrected)}
+        if self.segments:
+            return [whole | asdict(segment) for segment in self.segments]
+        scores = {scored.name: scored.score for scored in self.actions or ()}
+        others = [name for name in self.present or () if name != self.action]
+        guessed = {"corrected": False}
+        return [whole, *(whole | guessed | {"action": x, "score": scores.get(x)} for x in others)]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The object that `--format jsonl` prints."""
+        return {
+            name: _plain(value)
+            for name in self.__match_args__
+            if (value := getattr(self, name)) is not None or (name == "action" and self.actions)
+        }
+
+
+def _plain(value: Any) -> Any:
+    """As `asdict` would give it, in a tenth of the time and with lists for tuples."""
+    if isinstance(value, tuple):
+        return [_plain(item) for item in value]
+    if isinstance(value, Result):
+        return value.to_dict()
+    if isinstance(value, dict):
+        return {name: _plain(item) for name, item in value.items()}
+    if isinstance(value, Scored | Segment | Region | Sighting):
+        return {name: _plain(getattr(value, name)) for name in value.__match_args__}
+    return value
+
+
+@dataclass(slots=True)
+class Summary:
+    """What a run over files did."""
+
+    photos: int = 0
+    videos: int = 0
+    encoded: int = 0
+    """Files that went through the encoder; the library already knew the rest."""
+    other_files: int = 0
+    errors: list[Result] = field(default_factory=list)

@@ -1,0 +1,1 @@
+"""The two papers' models, baselines and experiments."""

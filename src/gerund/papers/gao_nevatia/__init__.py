@@ -1,0 +1,1 @@
+"""Gao and Nevatia, 2016: concept trees and alignment networks."""

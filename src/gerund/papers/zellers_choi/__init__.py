@@ -1,0 +1,1 @@
+"""Zellers and Choi, 2017: verb attributes."""

@@ -1,0 +1,1 @@
+"""Actions from their verbs' attributes."""

@@ -1,0 +1,95 @@
+"""A recognizer learned from captions. It runs on NumPy alone."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import ClassVar, Self
+
+import numpy as np
+
+from gerund.encoders.base import Encoder
+from gerund.errors import GerundError
+from gerund.model.actions import Action
+from gerund.model.arrays import Embeddings, Matrix
+from gerund.model.odds import softmax
+from gerund.recognizers.base import Arrays, Scorer, Scores, Settings
+from gerund.recognizers.zero_shot.recognizer import ZeroShotRecognizer
+from gerund.system.progress import Progress, silent
+
+SOFTENING = 0.6
+"""Zero-shot logits are sharp enough to pick one action, where photos often show several."""
+_CHOICE_WEIGHT, _MENTION_WEIGHT, _MENTION_FLOOR = 0.7, 0.45, 0.03
+_PAIRS = 2**14
+
+
+@dataclass(frozen=True)
+class CaptionRecognizer:
+    actions: tuple[Action, ...]
+    arrays: Arrays
+    """A linear layer (`weights`, `bias`), or an alignment network with its texts already read."""
+    corrects: tuple[int, ...] | None = None
+    """The actions whose zero-shot logits the arrays correct. None where they stand alone."""
+    nodes: dict[str, list[str]] = field(default_factory=dict)
+    """The tree's nodes that each action learned from."""
+    kind: ClassVar[str] = "captions"
+
+    def scorer(
+        self, actions: Sequence[Action], encoder: Encoder, progress: Progress = silent
+    ) -> Scorer:
+        known = range(len(self.actions)) if self.corrects is None else self.corrects
+        own = {self.actions[column].words: column for column in known}
+        places = [place for place, action in enumerate(actions) if action.words in own]
+        columns = [own[actions[place].words] for place in places]
+        if self.corrects is None:
+            if new := [action.name for action in actions if action.words not in own]:
+                raise GerundError(
+                    f'This recognizer was not trained for "{new[0]}". Leave that out, or run '
+                    "`gerund learn --captions` again with it in the list."
+                )
+            return lambda photos: Scores(softmax(logits(self.arrays, photos)[:, columns]))
+        zero_shot = ZeroShotRecognizer(tuple(actions)).scorer(actions, encoder, progress)
+
+        def score(photos: Embeddings) -> Scores:
+            choice = logits(self.arrays, photos)[:, columns]
+            mention = photos @ self.arrays["mention_weights"] + self.arrays["mention_bias"]
+            return corrected(zero_shot(photos), places, choice, mention[:, columns])
+
+        return score if places else zero_shot
+
+    def state(self) -> tuple[Settings, Arrays]:
+        return {"corrects": self.corrects, "nodes": self.nodes}, self.arrays
+
+    @classmethod
+    def from_state(cls, actions: tuple[Action, ...], settings: Settings, arrays: Arrays) -> Self:
+        corrects = None if settings["corrects"] is None else tuple(settings["corrects"])
+        probe = np.zeros((1, len(arrays["weights" if "weights" in arrays else "projection"])))
+        columns = range(logits(arrays, probe).shape[1])
+        shapes = {arrays[name].shape for name in ("weights", "mention_weights") if corrects}
+        if len(columns) != len(actions) or len(shapes) > 1 or not {*(corrects or ())} <= {*columns}:
+            raise ValueError("The arrays do not fit the actions.")
+        return cls(actions, arrays, corrects, settings["nodes"])
+
+
+def logits(arrays: Arrays, photos: Embeddings) -> Matrix:
+    """(photos, actions)"""
+    if "weights" in arrays:
+        return photos @ arrays["weights"] + arrays["bias"]
+    images, texts = photos @ arrays["projection"], arrays["texts"]
+    # In parts, as every pair has a hidden layer of its own.
+    parts = np.array_split(images, 1 + len(images) * len(texts) // _PAIRS)
+    scores = [np.maximum(part[:, None] + texts, 0) @ arrays["output"] for part in parts]
+    return np.concatenate(scores) + arrays["bias"]
+
+
+def corrected(scores: Scores, places: list[int], choice: Matrix, mention: Matrix) -> Scores:
+    """Move the scores of the matched actions, which are at `places`. The others keep theirs.
+
+    `choice` corrects which of them a photo shows, and `mention` is the chance that its captions
+    would name each.
+    """
+    before = scores.probabilities[:, places]
+    evidence = SOFTENING * np.log(np.maximum(before, 1e-30)) + choice
+    mentioned = np.log(np.maximum(mention, 0) + _MENTION_FLOOR)
+    shares = softmax(_CHOICE_WEIGHT * evidence + _MENTION_WEIGHT * mentioned)
+    probabilities = scores.probabilities.copy()
+    probabilities[:, places] = shares * before.sum(1, keepdims=True)
+    return Scores(probabilities, scores.fits, scores.independent)

@@ -1,0 +1,1 @@
+"""Actions from how a video changes."""

@@ -1,0 +1,1 @@
+"""Search: an index over the library's vectors, and queries of it."""

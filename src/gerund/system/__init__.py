@@ -1,0 +1,1 @@
+"""Files, threads and progress: what any program needs."""

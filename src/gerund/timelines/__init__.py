@@ -1,1 +1,0 @@
-"""Frame scores to segments."""

@@ -1,0 +1,167 @@
+"""Seeing what the library holds, forgetting part of it, and checking it."""
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import PurePath
+
+import numpy as np
+
+from gerund.library.store import Library
+from gerund.retrieval.blocks import Block, Blocks, discard, discard_all
+from gerund.retrieval.index import SearchIndex
+from gerund.retrieval.scope import is_remote, path_ranges
+from gerund.system.progress import Progress, silent
+
+_PAGE = 10_000
+
+
+@dataclass(frozen=True, slots=True)
+class Holding:
+    """The files at any depth below a folder."""
+
+    folder: str
+    photos: int
+    videos: int
+    bytes: int
+
+
+def files_under(library: Library, places: Sequence[str]) -> Iterator[tuple[int, str, str, int]]:
+    """The id, path, kind and size of the files under places, or of all files, a page at a time."""
+    ranges = [span for place in places for span in path_ranges(place)] or [(b"", b"\xff")]
+    for low, high in ranges:
+        while rows := library.query(
+            "SELECT id, path, kind, size FROM files WHERE path >= ? AND path < ? "
+            f"ORDER BY path LIMIT {_PAGE}",
+            (low, high),
+        ):
+            for number, path, kind, size in rows:
+                yield number, os.fsdecode(path), kind, size
+            low = rows[-1][1] + b"\x01"
+
+
+def holdings(library: Library, places: Sequence[str] = ()) -> list[Holding]:
+    """A row for each folder at the first level where the library's paths part."""
+    totals: dict[str, Counter[str]] = defaultdict(Counter)
+    for _, path, kind, size in files_under(library, places):
+        counts = totals[os.path.dirname(path)]
+        counts[kind] += 1
+        counts["bytes"] += size
+    parts = {
+        folder: tuple(folder.split("/")) if is_remote(folder) else PurePath(folder).parts
+        for folder in totals
+    }
+    depth = len(os.path.commonprefix(list(parts.values()))) + 1  # noqa: RUF071
+    grouped: dict[str, Counter[str]] = defaultdict(Counter)
+    for folder, counts in totals.items():
+        # Never above a bucket, or a folder of the root.
+        if is_remote(folder):
+            grouped["/".join(parts[folder][: max(depth, 3)])].update(counts)
+        else:
+            grouped[str(PurePath(*parts[folder][: max(depth, 2)]))].update(counts)
+    return [
+        Holding(folder, counts["photo"], counts["video"], counts["bytes"])
+        for folder, counts in sorted(grouped.items())
+    ]
+
+
+def holds(library: Library, places: Sequence[str]) -> bool:
+    return next(files_under(library, places), None) is not None
+
+
+def encoders(library: Library) -> list[tuple[str, str, int]]:
+    """Each encoder's identity, name and number of vectors."""
+    return library.query(
+        "SELECT identity, name, (SELECT count(*) FROM vectors WHERE encoder = encoders.id) "
+        "FROM encoders ORDER BY id"
+    )
+
+
+def is_missing(path: str) -> bool:
+    """Whether the disk says that there is no such file. One that may not be looked at is there."""
+    try:
+        return not (is_remote(path) or os.stat(path))
+    except OSError as error:
+        return not isinstance(error, PermissionError)
+
+
+def forget_files(library: Library, ids: Sequence[int]) -> None:
+    """Delete files' rows, and all vectors whose content is then in no file."""
+    unseen = "WHERE NOT EXISTS (SELECT 1 FROM files WHERE files.digest = {}.digest)"
+    library.query("PRAGMA secure_delete = ON")  # or the rows would linger in free pages
+    with library.transaction() as database:
+        database.executemany("DELETE FROM files WHERE id = ?", ((number,) for number in ids))
+        database.execute(f"DELETE FROM videos {unseen.format('videos')}")
+        found = database.execute(f"SELECT id FROM vectors {unseen.format('vectors')}").fetchall()
+        database.executemany("DELETE FROM vectors WHERE id = ?", found)
+    library.query("PRAGMA wal_checkpoint(PASSIVE)")
+    discard(library, {"files": ids, "vectors": (number for (number,) in found)})
+
+
+def faults(library: Library, progress: Progress = silent) -> Iterator[str]:
+    """What is damaged in the database, or differs between it and the search index."""
+    damage = [line for (line,) in library.query("PRAGMA integrity_check(5)") if line != "ok"]
+    if damage:
+        yield f"{library.path} is damaged: {'; '.join(damage)}"
+        return
+    if damaged := len(_damaged_vectors(library, progress)):
+        yield f"Stored vectors that are damaged: {damaged:,}"
+        return
+    indexes = [SearchIndex(library, identity) for identity, _, _ in encoders(library)]
+    for blocks in [index.vectors for index in indexes] + [index.files for index in indexes[:1]]:
+        yield from block_faults(blocks, progress)
+
+
+def block_faults(blocks: Blocks, progress: Progress = silent) -> Iterator[str]:
+    stored = list(blocks.stored())
+    for done, (span, path, block) in enumerate(stored, 1):
+        if block is None or not _agree(block, blocks.build(span)):
+            yield f"{path} does not agree with the library"
+        progress("Checking the search index", done, len(stored))
+
+
+def clear_index(library: Library, progress: Progress = silent) -> int:
+    """Delete the search index, and the vectors of content with a damaged one. Counts the latter."""
+    damaged = _damaged_vectors(library, progress)
+    with library.transaction() as database:
+        for table in ("vectors", "videos"):
+            database.executemany(f"DELETE FROM {table} WHERE encoder = ? AND digest = ?", damaged)
+    discard_all(library)
+    return len(damaged)
+
+
+def _damaged_vectors(library: Library, progress: Progress) -> list[tuple[int, bytes]]:
+    """The encoder and digest of each vector that has an odd size, or is not of length 1."""
+    usual: dict[int, int] = {}
+    damaged = []
+    last = library.query("SELECT coalesce(max(id), 0) FROM vectors")[0][0]
+    for start in range(0, last + 1, _PAGE):
+        rows = library.query(
+            "SELECT encoder, digest, vector FROM vectors WHERE id >= ? AND id < ?",
+            (start, start + _PAGE),
+        )
+        for (encoder, size), _ in Counter((row[0], len(row[2])) for row in rows).most_common():
+            usual.setdefault(encoder, size)
+        for encoder, digest, stored in rows:
+            whole = len(stored) == usual[encoder] and len(stored) % 2 == 0
+            vector = np.frombuffer(stored if whole else b"", "<f2").astype(np.float32)
+            if not abs(vector @ vector - 1) < 0.05:
+                damaged.append((encoder, digest))
+        progress("Checking vectors", min(start + _PAGE, last), last)
+    return damaged
+
+
+def _agree(stored: Block, fresh: Block) -> bool:
+    """Whether a stored block has every row of a fresh one. It may also have rows deleted since."""
+    if stored.keys() != fresh.keys():
+        return False
+    alive = np.isin(stored["ids"], fresh["ids"])
+    exact = fresh.keys() - {"codes", "centre", "step"}
+    if not all(np.array_equal(stored[name][alive], fresh[name]) for name in exact):
+        return False
+    if "codes" not in fresh or not alive.any():
+        return True
+    error = stored["centre"] - fresh["centre"] + stored["step"] * stored["codes"][alive]
+    error -= fresh["step"] * fresh["codes"]
+    return bool((np.abs(error) <= stored["step"] + fresh["step"] + 1e-6).all())

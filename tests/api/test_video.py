@@ -1,0 +1,76 @@
+"""Video through the real command and the real model."""
+
+import csv
+
+import numpy as np
+import pytest
+from conftest import EXAMPLES
+from media.footage import shots, write_sound, write_video
+from PIL import Image
+
+from gerund.evaluation.videos import evaluate_segments, learn_segments
+from gerund.library.workspace import Workspace
+from gerund.model.actions import Action
+from gerund.readers.labels import read_labels
+
+PHOTOS = {
+    "taking a photo": "photographer.jpg",
+    "launching a rocket": "rocket.jpg",
+    "wearing a spacesuit": "astronaut.jpg",
+}
+
+
+def test_tag_finds_the_cuts_and_reports_what_it_cannot_read(gerund_cli, tmp_path):
+    photos = [Image.open(EXAMPLES / name).convert("RGB") for name in PHOTOS.values()]
+    first, second, third = (np.rot90(photo.resize((320, 240)), -1) for photo in photos)
+    frames = [
+        *((time, (first * min(time, 1)).astype(np.uint8)) for time in np.arange(0, 3.1, 0.1)),
+        *shots([second], [3.1, 3.9], rate=30),
+        *shots([third], [3.9, 7], rate=3),
+    ]
+    write_video(tmp_path / "a.mkv", frames, setup=lambda stream: stream.set_display_rotation(90))
+    whole = (tmp_path / "a.mkv").read_bytes()
+    (tmp_path / "b.mkv").write_bytes(whole[: len(whole) * 9 // 10])
+    write_sound(tmp_path / "c.mp4")
+
+    listed = ["--actions", ", ".join(PHOTOS), "--strictness", 0]
+    video, cut_off, sound = gerund_cli(
+        "tag", tmp_path, *listed, "--format", "jsonl", status=1
+    ).records
+    assert [segment["action"] for segment in video["segments"]] == list(PHOTOS)
+    assert [s["start"] for s in video["segments"]] == pytest.approx([0, 3.1, 3.9], abs=0.3)
+    assert video["action"] == video["actions"][0]["name"]
+    assert cut_off["segments"][0]["action"] == "taking a photo"
+    assert "cut off" in cut_off["warning"]
+    assert "only sound" in sound["error"]
+
+
+def test_accuracy_on_real_footage_before_and_after_learning(gerund_cli, shared_data, tmp_path):
+    table = shared_data / "video" / "gmdcsa24" / "segments.csv"
+    (by_name,) = gerund_cli("eval", table, "--format", "jsonl").records
+    assert by_name["frame_accuracy"] >= 0.55
+
+    labels = read_labels(table)
+    actions = [Action(name) for name in dict.fromkeys(label.action for label in labels)]
+    right, held_out = 0.0, {}
+    with Workspace() as workspace:
+        for person in ("s1", "s2", "s4"):
+            own = [label for label in labels if label.path.name.startswith(person)]
+            recognizer = learn_segments(workspace, [x for x in labels if x not in own])
+            scorer = recognizer.scorer(actions, workspace.encoder)
+            held_out[person] = found = evaluate_segments(workspace, own, scorer, actions)
+            right += found["frame_accuracy"] * found["labelled_seconds"]
+    assert right / by_name["labelled_seconds"] >= 0.65
+
+    for name, wanted in (("train.csv", False), ("test.csv", True)):
+        with (tmp_path / name).open("w", newline="") as file:
+            rows = [x for x in labels if x.path.name.startswith("s2") == wanted]
+            csv.writer(file).writerows(
+                [("path", "action", "start", "end")]
+                + [(x.path, x.action, x.start, x.end) for x in rows]
+            )
+    gerund_cli("learn", tmp_path / "train.csv", "--out", tmp_path / "r")
+    (learned,) = gerund_cli(
+        "eval", tmp_path / "test.csv", "--recognizer", tmp_path / "r", "--format", "jsonl"
+    ).records
+    assert learned["frame_accuracy"] == pytest.approx(held_out["s2"]["frame_accuracy"], abs=0.05)

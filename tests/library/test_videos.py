@@ -1,0 +1,196 @@
+"""Stored frames: read once, resumed after a kill, and learned from."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from conftest import FakeEncoder
+from media.footage import HEIGHT, WIDTH, scene, shots, write_video
+
+from gerund.answering.videos import tag_video
+from gerund.errors import GerundError
+from gerund.evaluation.videos import cross_validate_segments, evaluate_segments, learn_segments
+from gerund.library import videos
+from gerund.library.indexing import Entry
+from gerund.library.store import Library, current_stamp
+from gerund.library.videos import index_videos, stored_frames
+from gerund.library.workspace import Workspace
+from gerund.model.actions import Action
+from gerund.model.annotations import Annotation
+from gerund.recognizers.saving import load_recognizer, save_recognizer
+from gerund.upkeep.vectors import forget_files
+
+
+@pytest.fixture
+def library():
+    library = Library()
+    yield library
+    library.close()
+
+
+@pytest.fixture(scope="module")
+def thirty_shots(tmp_path_factory):
+    frames = shots([scene(seed) for seed in range(30)], range(31), rate=4)
+    return write_video(tmp_path_factory.mktemp("video") / "a.mp4", frames)
+
+
+def entry(path, digest):
+    return Entry(str(path), "video", digest, stamp=current_stamp(path))
+
+
+def index_video(library, encoder, path, digest, **options):
+    (done,) = index_videos(library, encoder, [entry(path, digest)], **options)
+    return done
+
+
+def test_a_stored_video_is_not_opened_again(library, fake_encoder, thirty_shots):
+    assert index_video(library, fake_encoder, thirty_shots, b"a").encoded
+    (again,) = index_videos(library, fake_encoder, [Entry("gone.mp4", "video", b"a")])
+    assert not (again.encoded or again.error)
+    frames = stored_frames(library, fake_encoder, b"a")
+    assert frames.starts.tolist() == list(range(30))
+    assert fake_encoder.photos_seen == 30
+
+
+def test_clips_in_one_queue_keep_their_own_frames_and_faults(library, fake_encoder, tmp_path):
+    clips = [
+        write_video(tmp_path / f"{n}.mp4", shots([scene(n), scene(n + 5)], [0, n, 4], rate=4))
+        for n in (1, 2, 3)
+    ]
+    (broken := tmp_path / "broken.mp4").write_text("no video")
+    # A copy that follows at once, and one that follows a first copy that cannot be read.
+    queue = [(clips[0], b"1"), (clips[0], b"1"), (broken, b"2"), (clips[1], b"2"), (clips[2], b"3")]
+    done = list(index_videos(library, fake_encoder, (entry(*each) for each in queue)))
+    assert [each.encoded for each in done] == [True, False, False, True, True]
+    assert [bool(each.error) for each in done] == [False, False, True, False, False]
+    assert fake_encoder.photos_seen == 6
+    for n in (1, 2, 3):
+        frames = stored_frames(library, fake_encoder, b"%d" % n)
+        assert frames.starts.tolist() == [0, n] and frames.end > 3.7
+
+
+def test_a_video_that_is_forgotten_while_it_is_read_gets_no_hole(
+    library, fake_encoder, thirty_shots, monkeypatch
+):
+    def forget(stage, done, total):
+        if done == 10:
+            forget_files(library, [])
+
+    monkeypatch.setattr(videos, "SAVE_EVERY", 0)
+    interrupted = index_video(library, fake_encoder, thirty_shots, b"a", progress=forget)
+    assert "taken out of the library" in interrupted.error
+    index_video(library, fake_encoder, thirty_shots, b"a")
+    assert stored_frames(library, fake_encoder, b"a").starts.tolist() == list(range(30))
+
+
+KILLED_RUN = """
+import os, sys
+from conftest import FakeEncoder
+from gerund.library import videos
+from gerund.library.indexing import Entry
+from gerund.library.store import Library, current_stamp
+
+videos.SAVE_EVERY = 0
+die = lambda stage, done, total: done >= 20 and os._exit(9)
+entry = Entry(sys.argv[1], "video", b"a", stamp=current_stamp(sys.argv[1]))
+next(videos.index_videos(Library(), FakeEncoder(), [entry], die))
+"""
+
+
+def test_a_killed_run_resumes_inside_the_video(library, fake_encoder, thirty_shots):
+    command = [sys.executable, "-c", KILLED_RUN, thirty_shots]
+    assert subprocess.run(command, cwd=Path(__file__).parent.parent).returncode == 9
+    assert index_video(library, fake_encoder, thirty_shots, b"a").encoded
+    assert fake_encoder.photos_seen == 10
+
+    index_video(library, fake_encoder, thirty_shots, b"b")
+    resumed, whole = (stored_frames(library, fake_encoder, digest) for digest in (b"a", b"b"))
+    assert resumed.end == whole.end
+    for field in ("starts", "stops", "vectors"):
+        assert np.array_equal(getattr(resumed, field), getattr(whole, field))
+
+
+def test_a_video_that_grows_while_it_is_read_is_not_stored(library, tmp_path):
+    path = write_video(tmp_path / "a.mts", shots([scene(0)], [0, 1]))
+
+    class Recording(FakeEncoder):
+        def encode_pixels(self, pixels):
+            with path.open("ab") as file:
+                file.write(bytes(188))
+            return super().encode_pixels(pixels)
+
+    assert "changed while" in index_video(library, Recording(), path, b"a").error
+    assert not len(stored_frames(library, Recording(), b"a").starts)
+
+
+def test_a_black_video_is_none_of_these(library, fake_encoder, tmp_path):
+    path = write_video(tmp_path / "a.mp4", shots([0 * scene(0)], [0, 2]))
+    index_video(library, fake_encoder, path, b"a")
+    result = tag_video(library, fake_encoder, b"a", None, [Action("running")])
+    assert result.action is None and "black" in result.warning
+    assert [(segment.start, segment.action) for segment in result.segments] == [(0, None)]
+
+
+def up_and_down(folder, seed):
+    """A bright block in its own room, and labels that no single frame could tell apart."""
+    random = np.random.default_rng(seed)
+    actions = ["rising", "up", "sinking", "down"] * 2
+    heights = np.roll([0, 1, 1, 0], -seed)[np.arange(9) % 4]
+    actions = np.roll(actions, -seed)
+    room = np.full((HEIGHT, WIDTH, 3), random.integers(170, 200, 3), np.uint8)
+    frames = []
+    for time in np.arange(0, 24, 0.25):
+        top = int((1 - np.interp(time, range(0, 25, 3), heights)) * HEIGHT / 2)
+        picture = room.copy()
+        picture[top : top + HEIGHT // 2, 50:110] = 60
+        frames.append((time, picture))
+    path = write_video(folder / f"{seed}.mp4", frames)
+    return [Annotation(path, str(name), 3 * i, 3 * i + 3) for i, name in enumerate(actions)]
+
+
+@pytest.fixture(scope="module")
+def four_rooms(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("rooms")
+    return [up_and_down(folder, seed) for seed in range(4)]
+
+
+def test_learning_tells_actions_apart_by_how_the_frames_change(four_rooms, tmp_path, fake_encoder):
+    *training, held_out = four_rooms
+    labels = [label for video in training for label in video]
+    with Workspace(fake_encoder) as workspace:
+        save_recognizer(learn_segments(workspace, labels), fake_encoder, tmp_path / "r")
+        recognizer = load_recognizer(tmp_path / "r").recognizer
+        actions = recognizer.actions[::-1]
+        scorer = recognizer.scorer(actions, fake_encoder)
+        in_order = evaluate_segments(workspace, held_out, scorer, actions)
+        as_stills = evaluate_segments(workspace, held_out, lambda v: scorer(v), actions)
+        assert cross_validate_segments(workspace, labels) > 0.75
+        assert cross_validate_segments(workspace, held_out) is None
+    assert in_order["frame_accuracy"] > 0.8 and in_order["segment_f1_50"] > 0.8
+    assert as_stills["frame_accuracy"] < 0.7
+
+
+def test_time_left_unlabelled_is_learned_as_none_of_these(four_rooms, fake_encoder):
+    labels = [x for room in four_rooms[:3] for x in room if x.action == "up"]
+    with Workspace(fake_encoder) as workspace:
+        recognizer = learn_segments(workspace, labels)
+        (entry,) = workspace.entries(labels[0].path)
+        scorer = recognizer.scorer(recognizer.actions, fake_encoder)
+        result = tag_video(workspace.library, fake_encoder, entry.digest, scorer, [Action("up")])
+    answers = [next(s.action for s in result.segments if s.end > time) for time in (4.5, 10.5)]
+    assert answers == ["up", None]
+
+
+def test_bad_labels_name_the_cause(thirty_shots, fake_encoder, tmp_path):
+    with Workspace(fake_encoder) as workspace:
+        for start in (4000, 0):
+            with pytest.raises(GerundError, match=f"runs from {start} to 9000 s"):
+                learn_segments(workspace, [Annotation(thirty_shots, "up", start, 9000)])
+        with pytest.raises(GerundError, match="not among the actions"):
+            evaluate_segments(workspace, [Annotation(thirty_shots, "up")], None, [Action("down")])
+        learn_segments(
+            workspace, [Annotation(thirty_shots, "up"), Annotation(tmp_path / "gone.mp4", "up")]
+        )
+        assert [error.error for error in workspace.summary.errors] == ["no such file"]
