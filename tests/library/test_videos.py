@@ -13,7 +13,7 @@ from gerund.answering.videos import tag_video
 from gerund.errors import GerundError
 from gerund.evaluation.videos import cross_validate_segments, evaluate_segments, learn_segments
 from gerund.library import videos
-from gerund.library.indexing import Entry
+from gerund.library.entries import Entry
 from gerund.library.store import Library, current_stamp
 from gerund.library.videos import index_videos, stored_frames
 from gerund.library.workspace import Workspace
@@ -89,7 +89,7 @@ KILLED_RUN = """
 import os, sys
 from conftest import FakeEncoder
 from gerund.library import videos
-from gerund.library.indexing import Entry
+from gerund.library.entries import Entry
 from gerund.library.store import Library, current_stamp
 
 videos.SAVE_EVERY = 0

@@ -12,7 +12,7 @@ from gerund.answering.recognising import Recognition, RecognizerChoice
 from gerund.encoders.loading import EncoderChoice
 from gerund.errors import UnreadableFile
 from gerund.library.corrections import Corrector
-from gerund.library.indexing import Entry
+from gerund.library.entries import Entry
 from gerund.library.store import as_vectors
 from gerund.library.workspace import Source, Sources, as_image, as_list
 from gerund.model.arrays import Embeddings, Matrix

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from gerund.library.indexing import Entry
+from gerund.library.entries import Entry
 from gerund.library.store import Library, Stamp, pack
 from gerund.library.videos import stored_state
 

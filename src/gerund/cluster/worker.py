@@ -12,7 +12,8 @@ from gerund.cluster.shards import Row, rows_of, to_shard
 from gerund.cluster.storage import Listed, download, open_storage
 from gerund.encoders.loading import load_encoder
 from gerund.errors import GerundError
-from gerund.library.indexing import Entry, Indexer
+from gerund.library.entries import Entry
+from gerund.library.indexing import Indexer
 from gerund.library.store import Library, Stamp
 from gerund.readers.filenames import Found
 from gerund.retrieval.scope import is_remote

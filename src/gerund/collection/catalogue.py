@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gerund.errors import GerundError
-from gerund.library.indexing import Entry
+from gerund.library.entries import Entry
 from gerund.library.workspace import Workspace
 from gerund.retrieval.scope import Mask, digest_keys
 

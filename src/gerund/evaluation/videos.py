@@ -10,7 +10,7 @@ import numpy as np
 from gerund.answering.deciding import STRICTNESS
 from gerund.errors import GerundError
 from gerund.evaluation.timelines import Agreement
-from gerund.library.indexing import Entry
+from gerund.library.entries import Entry
 from gerund.library.videos import stored_frames
 from gerund.library.workspace import Workspace
 from gerund.model.actions import Action

@@ -3,55 +3,21 @@
 import os
 import stat
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field
 from itertools import chain, groupby
 from typing import BinaryIO
 
 import numpy as np
-from PIL import Image
 
 from gerund.encoders.base import Encoder
 from gerund.errors import UnreadableFile
-from gerund.library.store import FileRecord, Library, Stamp, pack, require_unchanged, unpack
+from gerund.library.entries import Entry, blaming
+from gerund.library.store import FileRecord, Library, Stamp, pack, require_unchanged
 from gerund.media.files import content_digest
-from gerund.model.arrays import Matrix
 from gerund.readers.filenames import Found
 from gerund.system.progress import Progress, silent
 from gerund.system.threads import batches, map_in_order
 
 KNOWN_BATCH = 256
-
-
-@dataclass(slots=True)
-class Entry:
-    """One file's outcome: a photo's vector, a video whose frames are stored, or an error."""
-
-    path: str
-    kind: str = "photo"
-    digest: bytes = b""
-    error: str | None = None
-    warning: str | None = None
-    """What could not be read of a video."""
-    encoded: bool = False
-    """Whether this run put it through the encoder."""
-    packed: bytes | None = field(default=None, repr=False)
-    picture: Image.Image | None = field(default=None, repr=False)
-    """The picture itself, where it came from memory and has no path."""
-    stamp: Stamp | None = field(default=None, repr=False)
-    record: FileRecord | None = field(default=None, repr=False)
-    """Set if this run hashed the file."""
-
-    @property
-    def vector(self) -> Matrix:
-        """The stored vector, so that a first and a second run give the same scores."""
-        assert self.packed is not None, "only a readable photo has a vector"
-        return unpack(self.packed)
-
-    @property
-    def pending(self) -> bool:
-        """Whether the file must still be opened, to hash it or to encode it as a photo."""
-        return not (self.error or self.packed or (self.kind == "video" and self.digest))
 
 
 def describe_file(path: str, kind: str, file: BinaryIO) -> FileRecord:
@@ -196,12 +162,3 @@ def _identify(group: list[Entry]) -> list[Entry]:
                 entry.digest, entry.kind, entry.stamp = record.digest, record.kind, record.stamp
                 require_unchanged(entry.path, entry.stamp)
     return group
-
-
-@contextmanager
-def blaming(entry: Entry) -> Iterator[None]:
-    """A fault of this one file becomes its entry's error."""
-    try:
-        yield
-    except (OSError, UnreadableFile) as error:
-        entry.error = getattr(error, "strerror", None) or str(error)

@@ -10,7 +10,7 @@ import numpy as np
 
 from gerund.encoders.base import Encoder
 from gerund.errors import UnreadableFile
-from gerund.library.indexing import Entry, blaming
+from gerund.library.entries import Entry, blaming
 from gerund.library.store import Library, as_vectors, pack, require_unchanged
 from gerund.model.frames import Frames
 from gerund.system.progress import Progress, silent

@@ -12,7 +12,8 @@ from PIL import Image
 from gerund.encoders.base import Encoder
 from gerund.encoders.loading import EncoderChoice, load_encoder
 from gerund.errors import GerundError, UnreadableFile
-from gerund.library.indexing import Entry, Indexer
+from gerund.library.entries import Entry
+from gerund.library.indexing import Indexer
 from gerund.library.store import Library, pack
 from gerund.media.files import find_media, require_paths
 from gerund.model.arrays import Embeddings
