@@ -4,17 +4,18 @@ import io
 import threading
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, nullcontext
 from datetime import datetime
 from os import PathLike
+from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
 import pillow_heif
 from PIL import ExifTags, Image, UnidentifiedImageError
-from PIL.JpegImagePlugin import JpegImageFile
 
 from gerund.errors import UnreadableFile
+from gerund.media import jpegs
 
 pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
 # Pillow warns from 89 megapixels and refuses from 179, a limit that Gerund keeps.
@@ -23,8 +24,6 @@ warnings.filterwarnings("ignore", module=r"PIL\.TiffImagePlugin")  # Damaged EXI
 
 # Pillow knows other formats, and some of them start outside programs.
 FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "TIFF", "GIF", "BMP")
-MOST_JPEG_PIXELS = 500_000_000
-"""Phones take 200 megapixels. A JPEG past Pillow's limit is decoded at a quarter of its width."""
 _LARGE = 20_000_000
 _BAND = 16
 _one_large_photo = threading.Lock()
@@ -140,7 +139,7 @@ def _opened(source: PhotoFile) -> Iterator[Image.Image]:
     except Image.DecompressionBombError as error:
         limit = 2 * (Image.MAX_IMAGE_PIXELS or 0) // 10**6
         raise UnreadableFile(
-            f"over the limit of {limit} megapixels, or {MOST_JPEG_PIXELS // 10**6} for a JPEG"
+            f"over the limit of {limit} megapixels, or {jpegs.MOST_PIXELS // 10**6} for a JPEG"
         ) from error
     except Exception as error:  # Each decoder has its own errors for damaged data.
         cause = getattr(error, "strerror", None) or f"damaged photo: {error}"
@@ -151,14 +150,13 @@ def _open(source: PhotoFile) -> Image.Image:
     try:
         return Image.open(source, formats=FORMATS)
     except Image.DecompressionBombError:
-        if isinstance(source, io.IOBase):
+        if isinstance(source, str | PathLike):
+            data = Path(source).read_bytes()
+        else:
             source.seek(0)
-        with suppress(SyntaxError):  # It is another format.
-            image = JpegImageFile(source)
-            if image.width * image.height <= MOST_JPEG_PIXELS:
-                image.draft(None, (image.width // 4, image.height // 4))
-                return image
-            image.close()
+            data = source.read()
+        if data.startswith(jpegs.START) and (giant := jpegs.giant_header(data)):
+            return jpegs.decode(data, *giant, scale=4)
         raise
 
 
