@@ -20,7 +20,11 @@ def find_media(paths: Iterable[str]) -> Iterator[Found]:
     for path in paths:
         if os.path.isdir(path):
             for found in walk(path, seen):
-                yield found if found.kind or found.error else Found(found.path, _sniff(found.path))
+                yield (
+                    found
+                    if found.kind or found.error or found.left_out
+                    else Found(found.path, _sniff(found.path))
+                )
         elif os.path.basename(path).startswith("._"):
             yield Found(path, None)
         else:
