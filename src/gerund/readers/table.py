@@ -3,28 +3,28 @@
 import csv
 import io
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
 from gerund.errors import GerundError
-from gerund.readers.text import read_text
+from gerund.readers.sheets import Sheet, open_sheets
 from gerund.system.spreadsheets import plain_cell
 
 SEPARATORS = ",;\t|"
-MOST_TITLE_ROWS = 30
+MOST_TITLE_ROWS = 60
 _HEAD = 100_000
 
 Names = Mapping[str, Sequence[str]]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Row:
     """Trimmed cells by column name. An optional column that the file lacks gives ""."""
 
     cells: dict[str, str]
-    path: Path
+    source: Path | str
     line: int
 
     def __getitem__(self, column: str) -> str:
@@ -32,98 +32,137 @@ class Row:
 
     @property
     def where(self) -> str:
-        return f"{self.path}, line {self.line}"
+        return f"{self.source}, line {self.line}"
 
 
 @dataclass(frozen=True, slots=True)
 class Header:
     separator: str
     line: int
-    width: int
+    """0 for a table without a header row."""
+    titles: Sequence[str]
+    """Every column's name, as written."""
     places: dict[str, list[int]]
+    above: Sequence[Sequence[str]] = ()
+    """The rows before it."""
+
+    @property
+    def width(self) -> int:
+        return len(self.titles)
 
 
 def read_table(
     path: Path, required: Sequence[str], optional: Sequence[str] = (), aliases: Names | None = None
 ) -> list[Row]:
     """The rows under the first line that names every required column, or one of its aliases."""
-    text = read_text(path)
-    header = find_header(text, required, optional, aliases)
-    if header is None:
-        missing = [name for name in required if not find_header(text, [name], (), aliases)]
-        if 0 < len(missing) < len(required):
-            raise GerundError(
-                f'{path} has no column "{missing[0]}". Give that name to the column that holds it.'
-            )
-        raise GerundError(
-            f"{path} has no header row with the columns {', '.join(required)}. "
-            f"Add one, such as: {','.join([*required, *optional])}"
+    sheets = open_sheets(path)
+    for sheet in sheets:
+        if header := find_header(sheet.head, required, optional, aliases):
+            return list(rows_under(header, sheet.lines(), sheet.name))
+    raise no_header(sheets[0], required, optional, aliases)
+
+
+def no_header(
+    sheet: Sheet, required: Sequence[str], optional: Sequence[str], aliases: Names | None
+) -> GerundError:
+    missing = [name for name in required if not find_header(sheet.head, [name], (), aliases)]
+    if 0 < len(missing) < len(required):
+        return GerundError(
+            f'{sheet.name} has no column "{missing[0]}". '
+            "Give that name to the column that holds it."
         )
-    return rows_under(header, text, path)
+    return GerundError(
+        f"{sheet.name} has no header row with the columns {', '.join(required)}. "
+        f"Add one, such as: {','.join([*required, *optional])}"
+    )
 
 
 def find_header(
     text: str, required: Sequence[str], optional: Sequence[str] = (), aliases: Names | None = None
 ) -> Header | None:
     spellings = {
-        column: [_plain(name) for name in (column, *(aliases or {}).get(column, ()))]
+        column: [plain_title(name) for name in (column, *(aliases or {}).get(column, ()))]
         for column in (*required, *optional)
     }
+
+    def places_in(titles: Sequence[str]) -> dict[str, list[int]] | None:
+        places = named_places(titles, spellings)
+        return places if all(column in places for column in required) else None
+
+    return header_where(text, places_in)
+
+
+def header_where(
+    text: str, places_in: Callable[[Sequence[str]], dict[str, list[int]] | None]
+) -> Header | None:
+    """The first row in which `places_in` finds its columns, with the separator that finds most."""
     found = []
     for separator in SEPARATORS:
         reader = csv.reader(io.StringIO(text[:_HEAD]), delimiter=separator, skipinitialspace=True)
+        above: list[list[str]] = []
         for cells in islice(reader, MOST_TITLE_ROWS):
-            names = [_plain(cell) for cell in cells]
-            places = {}
-            for column, known in spellings.items():
-                if name := next((name for name in known if name in names), None):
-                    places[column] = [place for place, cell in enumerate(names) if cell == name]
-            if all(column in places for column in required):
-                found.append(Header(separator, reader.line_num, len(cells), places))
+            if places := places_in(cells):
+                found.append(Header(separator, reader.line_num, cells, places, above))
                 break
+            above.append(cells)
     return max(found, key=lambda header: (len(header.places), header.width), default=None)
 
 
-def rows_under(header: Header, text: str, path: Path) -> list[Row]:
+def named_places(titles: Sequence[str], spellings: Names) -> dict[str, list[int]]:
+    """Where each column is, under the first of its plain spellings that the titles have."""
+    names = [plain_title(title) for title in titles]
+    places = {}
+    for column, known in spellings.items():
+        if name := next((name for name in known if name in names), None):
+            places[column] = [place for place, cell in enumerate(names) if cell == name]
+    return places
+
+
+def rows_under(header: Header, lines: str | Iterable[str], source: Path | str) -> Iterator[Row]:
     for column, places in header.places.items():
         if len(places) > 1:
             raise GerundError(
-                f'{path}, line {header.line}: two columns are "{column}". Remove one.'
+                f'{source}, line {header.line}: two columns are "{column}". Remove one.'
             )
-    rows = []
-    for line, cells in _records(header, text, path):
-        row = Row(
-            {name: cells[place] for name, (place,) in header.places.items() if place < len(cells)},
-            path,
-            line,
+    columns = [(name, place) for name, (place,) in header.places.items()]
+    titles = {name: header.titles[place].strip().casefold() for name, place in columns}
+    width, first = header.width, columns[0][0]
+    for line, cells in _records(header, lines, source):
+        if len(cells) != width:
+            if any(cell.strip() for cell in cells[width:]):
+                raise GerundError(
+                    f"{source}, line {line}: more cells than the header has columns. "
+                    f'Put double quotes around text that holds a "{header.separator}".'
+                )
+            cells += [""] * (width - len(cells))
+        named = {
+            name: (plain_cell(cell) if "'" in (cell := cells[place]) else cell).strip()
+            for name, place in columns
+        }
+        repeats_header = named[first].casefold() == titles[first] and all(
+            cell.casefold() in (titles[name], "") for name, cell in named.items()
         )
-        if any(cells[header.width :]):
-            raise GerundError(
-                f"{row.where}: more cells than the header has columns. "
-                f'Put double quotes around text that holds a "{header.separator}".'
-            )
-        repeats_header = all(_plain(cell) == _plain(name) for name, cell in row.cells.items())
-        if any(row.cells.values()) and not repeats_header:
-            rows.append(row)
-    return rows
+        if any(named.values()) and not repeats_header:
+            yield Row(named, source, line)
 
 
-def _records(header: Header, text: str, path: Path) -> Iterator[tuple[int, list[str]]]:
-    lines = io.StringIO(text)
+def _records(
+    header: Header, lines: str | Iterable[str], source: Path | str
+) -> Iterator[tuple[int, list[str]]]:
     line = header.line
-    for _ in range(line):
-        lines.readline()
-    reader = csv.reader(lines, delimiter=header.separator, skipinitialspace=True, strict=True)
+    below = islice(io.StringIO(lines) if isinstance(lines, str) else lines, line, None)
+    reader = csv.reader(below, delimiter=header.separator, skipinitialspace=True, strict=True)
     try:
         for cells in reader:
-            yield line + 1, [plain_cell(cell).strip() for cell in cells]
+            if cells:
+                yield line + 1, cells
             line = header.line + reader.line_num
     except csv.Error as error:
         raise GerundError(
-            f"{path}, line {line + 1}: {error}. Check the double quotes on that line."
+            f"{source}, line {line + 1}: {error}. Check the double quotes on that line."
         ) from error
 
 
-def _plain(name: str) -> str:
+def plain_title(name: str) -> str:
     """A column's name without letter case, punctuation, or a unit in brackets."""
     return re.sub(r"[(\[][^()\[\]]*[)\]]|[\W_]", "", name.casefold())

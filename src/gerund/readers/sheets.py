@@ -1,0 +1,84 @@
+"""Text files, workbooks and rows in memory, all as the lines of a table."""
+
+import csv
+import io
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import cached_property, partial
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from gerund.errors import GerundError
+from gerund.readers.text import MOST_BYTES, read_lines, reading
+
+WORKBOOK_SUFFIXES = frozenset({".xlsx", ".xlsm", ".xls", ".ods"})
+MOST_WORKBOOK_BYTES = 100 * 2**20
+_HEAD_LINES = 200
+
+
+@dataclass(frozen=True)
+class Sheet:
+    name: str
+    """What an error calls it."""
+    lines: Callable[[], Iterator[str]]
+    is_text: bool = True
+    """Otherwise it came as cells, and its lines are CSV."""
+
+    @cached_property
+    def head(self) -> str:
+        return "".join(islice(self.lines(), _HEAD_LINES))
+
+
+def open_sheets(path: Path, most_bytes: int = MOST_BYTES) -> list[Sheet]:
+    """A text file as one sheet, or a workbook's visible sheets."""
+    if path.suffix.lower() not in WORKBOOK_SUFFIXES:
+        return [Sheet(str(path), partial(read_lines, path, most_bytes))]
+    from python_calamine import CalamineError, SheetVisibleEnum, load_workbook
+
+    try:
+        with (
+            reading(path, min(most_bytes, MOST_WORKBOOK_BYTES)),
+            load_workbook(path, load_merged_cells=False) as book,
+        ):
+            shown = [x.name for x in book.sheets_metadata if x.visible == SheetVisibleEnum.Visible]
+            return [
+                sheet_of(
+                    f'{path}, sheet "{name}"' if len(shown) > 1 else str(path),
+                    book.get_sheet_by_name(name).to_python(skip_empty_area=False),
+                )
+                for name in shown
+            ] or [sheet_of(str(path), [])]
+    except CalamineError as error:
+        raise GerundError(
+            f"{path} cannot be read as a workbook: {error}. Save it again as .xlsx, or as CSV."
+        ) from error
+
+
+def sheet_of(name: str, rows: Iterable[Iterable[Any]]) -> Sheet:
+    csv.writer(text := io.StringIO(), lineterminator="\n").writerows(
+        map(_written, row) for row in rows
+    )
+    return Sheet(name, partial(io.StringIO, text.getvalue()), is_text=False)
+
+
+def frame_sheet(value: Any) -> Sheet | None:
+    """A pandas data frame as a sheet, or None for anything else."""
+    pandas = sys.modules.get("pandas")
+    if pandas is None or not isinstance(value, pandas.DataFrame):
+        return None
+    frame = value.reset_index(drop=not any(value.index.names) or value.index.name in value.columns)
+    cells = frame.astype(object).where(frame.notna(), None)
+    return sheet_of("The data frame", [cells.columns, *cells.itertuples(index=False, name=None)])
+
+
+def _written(cell: Any) -> str:
+    """A cell on one line, so that a line's number is its row's."""
+    if isinstance(cell, timedelta):
+        minutes, seconds = divmod(cell.total_seconds(), 60)
+        return f"{minutes:.0f}:{seconds:09.6f}"
+    if isinstance(cell, float):
+        return "" if cell != cell else str(cell).removesuffix(".0")
+    return "" if cell is None else " ".join(str(cell).splitlines())
