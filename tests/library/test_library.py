@@ -139,7 +139,7 @@ def test_a_damaged_store_is_reported_and_left_alone(photos, fake_encoder, home):
 
 def test_a_store_from_a_newer_version_is_refused(photos, fake_encoder):
     with Library() as library:
-        library.query("PRAGMA user_version = 2")
+        library.query("PRAGMA user_version = 99")
     with pytest.raises(gerund.GerundError, match="newer Gerund"):
         gerund.index(photos, encoder=fake_encoder)
 

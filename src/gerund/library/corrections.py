@@ -17,8 +17,6 @@ from gerund.model.annotations import Annotation
 from gerund.model.result import Result, Segment
 from gerund.system.folders import home_folder
 
-VERSION = 1
-
 TABLES = """
 -- The action lists that the user chose from, each a JSON array of names.
 CREATE TABLE lists (id INTEGER PRIMARY KEY, names TEXT NOT NULL UNIQUE);
@@ -39,7 +37,8 @@ class Corrections(Database):
     """The store. A change is on disk when its call returns."""
 
     def __init__(self, path: Path | None = None) -> None:
-        super().__init__(path or _usual_path(), TABLES, VERSION, durable=True)
+        super().__init__(path or _usual_path(), [TABLES], durable=True)
+        self.upgrade()
 
     def read(self) -> list[Annotation]:
         """Every correction, oldest first."""

@@ -1,8 +1,6 @@
-"""The library's tables. A change needs a new VERSION and a tested migration."""
+"""The library's tables. A released version never changes: add the next one."""
 
-VERSION = 1
-
-TABLES = """
+_VERSION_1 = """
 CREATE TABLE encoders (
     id INTEGER PRIMARY KEY,
     identity TEXT NOT NULL UNIQUE,
@@ -40,3 +38,50 @@ CREATE TABLE videos (
     PRIMARY KEY (encoder, digest)
 );
 """
+
+_VERSION_2 = """
+-- One row: the last of `files` that has been compared with the corrected pictures.
+CREATE TABLE compared (last_file INTEGER NOT NULL);
+INSERT INTO compared SELECT coalesce(max(id), 0) FROM files;
+-- How the picture moves during a video's stretch, as little-endian float16. NULL if not measured.
+ALTER TABLE vectors ADD COLUMN movement BLOB;
+-- A search for the people in one file. `finder` names the detector, or the user's boxes.
+CREATE TABLE people (
+    encoder INTEGER NOT NULL REFERENCES encoders,
+    digest BLOB NOT NULL,
+    finder TEXT NOT NULL,
+    read_until REAL NOT NULL,
+    finished INTEGER NOT NULL,
+    left_out INTEGER NOT NULL,
+    PRIMARY KEY (encoder, digest, finder)
+);
+CREATE TABLE people_tracks (
+    encoder INTEGER NOT NULL REFERENCES encoders,
+    digest BLOB NOT NULL,
+    finder TEXT NOT NULL,
+    subject INTEGER NOT NULL,
+    person NOT NULL,            -- a number or a name
+    sightings BLOB NOT NULL,    -- little-endian float64: time, left, top, right, bottom
+    PRIMARY KEY (encoder, digest, finder, subject)
+);
+CREATE TABLE people_vectors (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    encoder INTEGER NOT NULL REFERENCES encoders,
+    digest BLOB NOT NULL,
+    finder TEXT NOT NULL,
+    subject INTEGER NOT NULL,
+    start REAL NOT NULL,
+    stop REAL,                  -- NULL in a photo
+    box BLOB NOT NULL,          -- four little-endian float64
+    vector BLOB NOT NULL,
+    movement BLOB,
+    UNIQUE (encoder, digest, finder, subject, start)
+);
+"""
+
+MIGRATIONS = (_VERSION_1, _VERSION_2)
+
+VECTOR_TABLES = ("vectors", "people_vectors")
+"""Those with an `id`, a `vector` and its `movement`."""
+CONTENT_TABLES = (*VECTOR_TABLES, "videos", "people", "people_tracks")
+"""All that is known of some content, by `encoder` and `digest`."""

@@ -11,7 +11,7 @@ import numpy as np
 from gerund.encoders.base import Encoder
 from gerund.errors import GerundError, UnreadableFile
 from gerund.library.database import Database
-from gerund.library.schema import TABLES, VERSION
+from gerund.library.schema import MIGRATIONS
 from gerund.model.arrays import Embeddings, Matrix, unit
 from gerund.system.folders import home_folder
 
@@ -76,7 +76,8 @@ def as_vectors(blobs: Sequence[bytes]) -> Embeddings:
 class Library(Database):
     def __init__(self, folder: Path | None = None) -> None:
         self.folder = folder or home_folder()
-        super().__init__(self.folder / "library.sqlite", TABLES, VERSION)
+        super().__init__(self.folder / "library.sqlite", MIGRATIONS)
+        self.upgrade()
 
     def encoder_id(self, encoder: Encoder) -> int:
         """The encoder's number in this library, which is added if it is new."""
