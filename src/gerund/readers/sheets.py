@@ -41,13 +41,15 @@ def open_sheets(path: Path, most_bytes: int = MOST_BYTES) -> list[Sheet]:
     try:
         with (
             reading(path, min(most_bytes, MOST_WORKBOOK_BYTES)),
-            load_workbook(path, load_merged_cells=False) as book,
+            load_workbook(path) as book,
         ):
             shown = [x.name for x in book.sheets_metadata if x.visible == SheetVisibleEnum.Visible]
             return [
                 sheet_of(
                     f'{path}, sheet "{name}"' if len(shown) > 1 else str(path),
-                    book.get_sheet_by_name(name).to_python(skip_empty_area=False),
+                    book.get_sheet_by_name(name, load_merged_cells=False).to_python(
+                        skip_empty_area=False
+                    ),
                 )
                 for name in shown
             ] or [sheet_of(str(path), [])]
