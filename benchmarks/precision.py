@@ -12,9 +12,8 @@ from pathlib import Path
 
 import numpy as np
 
-from gerund.encoders.hub import model_settings
+from gerund.encoders.hub import DEFAULT_MODEL, model_settings
 from gerund.encoders.openvino.siglip import SiglipEncoder
-from gerund.encoders.pretrained import DEFAULT_MODEL
 from gerund.media.photos import open_photo
 from gerund.model.actions import Action
 from gerund.model.arrays import unit

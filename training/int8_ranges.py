@@ -1,8 +1,8 @@
-"""Measure the activation ranges that let the default encoder run in int8.
+"""Measure the activation ranges that let a SigLIP 2 model run in int8.
 
-    python training/int8_ranges.py FOLDER...
+    python training/int8_ranges.py FOLDER... [--encoder NAME]
 
-The shipped file came from the training photos of Stanford40, UCF101 and HAR15. Each layer's input
+The shipped files came from the training photos of Stanford40, UCF101 and HAR15. Each layer's input
 channels share out the 256 levels as in SmoothQuant (Xiao et al., 2023), but centred on their own
 ranges, and with the smoothing strength and the clipping chosen per layer by the output's error.
 """
@@ -17,7 +17,8 @@ from safetensors.numpy import save_file
 from transformers import SiglipVisionModel
 
 from gerund.encoders.loading import load_encoder
-from gerund.encoders.openvino.precision import RANGES
+from gerund.encoders.openvino.runtime import float_precision
+from gerund.encoders.openvino.towers import ranges_file
 from gerund.media.files import find_media
 from gerund.media.photos import open_photo
 
@@ -75,9 +76,10 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", nargs="+")
     parser.add_argument("--photos", type=int, default=64)
+    parser.add_argument("--encoder")
     options = parser.parse_args()
 
-    encoder = load_encoder()
+    encoder = load_encoder(options.encoder)
     paths = [found.path for found in find_media(options.folders) if found.kind == "photo"]
     paths = random.Random(0).sample(paths, options.photos)
     pixels = np.stack([encoder.prepare(open_photo(path, encoder.size)) for path in paths])
@@ -85,12 +87,13 @@ def main():
     model = SiglipVisionModel.from_pretrained(encoder.weights.path.parent).eval()
     table = {}
 
+    @torch.autocast("cpu", enabled=False)
     def measure(name, module, inputs):
         weight = module.weight
         if name.endswith("q_proj"):  # Queries, keys and values share one rounded input.
             attention = model.get_submodule(name.removesuffix(".q_proj"))
             weight = torch.cat([weight, attention.k_proj.weight, attention.v_proj.weight])
-        ranges, error, choice = best_ranges(inputs[0].flatten(0, 1), weight)
+        ranges, error, choice = best_ranges(inputs[0].flatten(0, 1).float(), weight)
         name = name.removeprefix("vision_model.")
         print(f"{name:40} {choice} error {error:.4f}", flush=True)
         table[name] = ranges.numpy()
@@ -98,9 +101,10 @@ def main():
     for name, module in model.named_modules():
         if "encoder.layers" in name and name.endswith(LAYERS):
             module.register_forward_pre_hook(lambda *given, name=name: measure(name, *given))
-    with torch.inference_mode():
+    halved = torch.autocast("cpu", enabled=float_precision() == "bf16", cache_enabled=False)
+    with torch.inference_mode(), halved:
         model(pixel_values=scaled.permute(0, 3, 1, 2))
-    save_file(table, RANGES)
+    save_file(table, ranges_file(encoder.space))
 
 
 if __name__ == "__main__":

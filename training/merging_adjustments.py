@@ -17,8 +17,8 @@ from torch.nn import functional
 from transformers import SiglipVisionModel
 
 from gerund.encoders.loading import load_encoder
-from gerund.encoders.openvino.precision import ADJUSTMENTS
 from gerund.encoders.openvino.runtime import float_precision
+from gerund.encoders.openvino.towers import ADJUSTMENTS
 from gerund.library.workspace import Workspace
 from gerund.media.photos import open_photo
 from gerund.system.threads import batches

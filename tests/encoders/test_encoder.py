@@ -13,13 +13,13 @@ from conftest import EXAMPLES, FakeEncoder, need
 from PIL import Image
 
 from gerund import GerundError
-from gerund.encoders.hub import model_file
+from gerund.encoders.hub import DEFAULT_MODEL, model_file
 from gerund.encoders.loading import load_encoder
-from gerund.encoders.openvino import precision
+from gerund.encoders.openvino import precision, towers
 from gerund.encoders.openvino.compiled import compile_once
 from gerund.encoders.openvino.runtime import Tower, compile_settings, core, float_precision, ops, ov
 from gerund.encoders.openvino.siglip import SiglipEncoder
-from gerund.encoders.pretrained import DEFAULT_MODEL, DEFAULT_SPACE
+from gerund.encoders.pretrained import DEFAULT_SPACE
 from gerund.encoders.torch_backend import TorchEncoder
 from gerund.library.store import Library, unpack
 from gerund.media.photos import open_photo
@@ -55,7 +55,7 @@ def test_a_precision_that_does_not_compile_is_passed_over(encoder, monkeypatch, 
 
     monkeypatch.setenv("GERUND_CACHE", str(tmp_path))
     monkeypatch.setattr(precision, "core", lambda: SimpleNamespace(compile_model=refuse))
-    assert precision.chosen_precision(encoder) in ("fp32", "bf16")
+    assert towers.chosen_precision(encoder) in ("fp32", "bf16")
 
 
 def test_int8_holds_on_a_processor_without_vnni(shared_data, gerund_cli, tmp_path):

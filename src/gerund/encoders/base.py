@@ -1,20 +1,24 @@
 """What every encoder offers."""
 
+import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
-from typing import ClassVar
+from pathlib import Path
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
 from gerund.encoders.phrase_cache import PhraseCache
-from gerund.model.arrays import Embeddings
+from gerund.errors import GerundError
+from gerund.model.arrays import Embeddings, Matrix
 from gerund.system.progress import Progress, silent
 from gerund.system.threads import batches, map_in_order
 
 Pixels = NDArray[np.uint8]
 """(height, width, 3), or a batch of them."""
+_INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u202a\u202b\u202c\u2060\ufeff"))
 
 
 class Encoder(ABC):
@@ -36,6 +40,20 @@ class Encoder(ABC):
     """Whether the text model stays loaded beside the photos' one, as a server needs."""
     phrase_batch: ClassVar[int] = 16
 
+    # What it can do. Callers ask these, never its class.
+    family: str = ""
+    """The kind of network, such as "siglip", "clip", "resnet" or "vgg16"."""
+    reads_text: bool = True
+    """Whether `encode_phrases` works, so that actions can be told from their names."""
+    crops: bool = False
+    """Whether `prepare` keeps only the middle square. Otherwise it squashes the whole photo."""
+    has_attention: bool = False
+    """Whether `attention` works."""
+    tunable: bool = False
+    """Whether `layers` and `save_tuned` work."""
+    fast: bool = False
+    """Whether its vectors only approximate those of its `space`, in return for speed."""
+
     def prepare(self, image: Image.Image) -> Pixels:
         """An upright RGB image as the model takes it."""
         return np.asarray(image.resize((self.size, self.size), Image.Resampling.BILINEAR))
@@ -48,6 +66,18 @@ class Encoder(ABC):
     def encode_new_phrases(self, phrases: Sequence[str]) -> Embeddings:
         """Run the text model on a batch. Others call `encode_phrases`."""
 
+    def attention(self, pixels: Pixels) -> Matrix:
+        """How much of the pooled vector comes from each patch of one photo, as a square grid."""
+        raise GerundError(f"The encoder '{self.name}' has no attention to show.")
+
+    def layers(self) -> Any:
+        """A new `torch.nn.Sequential` in float32, to train. Its output is not of unit length."""
+        raise GerundError(f"The encoder '{self.name}' cannot be fine-tuned. Use a ResNet.")
+
+    def save_tuned(self, layers: Any, folder: Path) -> "Encoder":
+        """Write trained `layers` to a folder that `--encoder` takes."""
+        raise GerundError(f"The encoder '{self.name}' cannot be fine-tuned. Use a ResNet.")
+
     def encode_images(self, images: Iterable[Image.Image]) -> Embeddings:
         """Encode at least one upright RGB image, on all cores, and store nothing."""
 
@@ -59,6 +89,7 @@ class Encoder(ABC):
 
     def encode_phrases(self, phrases: Sequence[str], progress: Progress = silent) -> Embeddings:
         """Encode phrases, each at most once on this machine."""
+        phrases = [normalised(phrase) for phrase in phrases]
         cache = PhraseCache(self.space)
         known = cache.find(phrases)
         new = [phrase for phrase in dict.fromkeys(phrases) if phrase not in known]
@@ -69,3 +100,11 @@ class Encoder(ABC):
         if new:
             progress("Reading phrases", len(new), len(new))
         return np.stack([known[phrase] for phrase in phrases])
+
+
+def normalised(text: str) -> str:
+    """One spelling for all that reads the same: tokenizers take each for a different word."""
+    plain = unicodedata.normalize("NFKC", text.translate(_INVISIBLE))
+    # NFKC splits the Thai and Lao vowel "am", which people always write whole.
+    plain = plain.replace("\u0e4d\u0e32", "\u0e33").replace("\u0ecd\u0eb2", "\u0eb3")
+    return " ".join(plain.split())

@@ -23,6 +23,8 @@ class Convnet(Encoder):
     """A ResNet's pooled last stage, or VGG-16's fc7, of a photo squashed to 224 pixels a side."""
 
     batch_size = 8
+    reads_text = False
+    tunable = True
 
     def __init__(self, name: str, family: str, config: dict[str, Any]) -> None:
         if config.get("gerund_format", TUNED_FORMAT) != TUNED_FORMAT:
@@ -34,14 +36,12 @@ class Convnet(Encoder):
         self._running = threading.Lock()  # torch spreads one batch over the hardware by itself.
 
     def layers(self) -> Any:
-        """A new `torch.nn.Sequential` in float32, to train. Its output is not of unit length."""
         require_extra("torch", f"The encoder '{self.name}'")
         from gerund.encoders.convnet_layers import load_layers
 
         return load_layers(self.family, self.config, self.weights.path)
 
     def save_tuned(self, layers: Any, folder: Path) -> "Convnet":
-        """Write trained `layers` to a folder that `--encoder` takes."""
         from safetensors.torch import save
 
         config = {**self.config, "gerund_format": TUNED_FORMAT}

@@ -5,9 +5,8 @@ from functools import lru_cache
 from pathlib import Path
 
 from gerund.encoders.base import Encoder
-from gerund.encoders.hub import model_settings
+from gerund.encoders.hub import DEFAULT_MODEL, model_settings
 from gerund.encoders.openvino.siglip import SiglipEncoder
-from gerund.encoders.pretrained import DEFAULT_MODEL
 from gerund.encoders.torch_backend import TorchEncoder
 from gerund.errors import GerundError
 

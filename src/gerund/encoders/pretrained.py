@@ -7,11 +7,11 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from gerund.encoders.base import Encoder, Pixels
+from gerund.encoders.hub import DEFAULT_MODEL as DEFAULT_MODEL
 from gerund.encoders.hub import model_file, model_settings
 from gerund.encoders.weights import Weights
 from gerund.errors import GerundError
 
-DEFAULT_MODEL = "google/siglip2-base-patch16-224"
 DEFAULT_SPACE = "siglip-597cc616173e1dbd"
 """The default model's `space`, which every shipped table and weight belongs to."""
 
@@ -20,7 +20,7 @@ class PretrainedEncoder(Encoder):
     """What both backends share, so that they agree on a model's identity."""
 
     def __init__(self, name: str, config: dict[str, Any]) -> None:
-        self.name, self.config = name, config
+        self.name, self.config, self.family = name, config, config["model_type"]
         settings = model_settings(name, "preprocessor_config.json")
         self.crops = bool(settings.get("do_center_crop"))
         size = settings.get("crop_size" if self.crops else "size")
@@ -35,7 +35,7 @@ class PretrainedEncoder(Encoder):
         recipe = f"{self.size} {self.crops} {self.resample.value}".encode()
         recipe += np.concatenate([self.mean, self.spread]).astype("<f4").tobytes()
         digest = hashlib.sha256(self.weights.fingerprint().encode() + recipe).hexdigest()
-        self.identity = self.space = f"{config['model_type']}-{digest[:16]}"
+        self.identity = self.space = f"{self.family}-{digest[:16]}"
 
     def prepare(self, image: Image.Image) -> Pixels:
         square = (self.size, self.size)

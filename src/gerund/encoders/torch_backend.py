@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from gerund.encoders.base import Pixels
+from gerund.encoders.hub import model_file, model_settings
 from gerund.encoders.pretrained import PretrainedEncoder
 from gerund.errors import GerundError, require_extra
 from gerund.model.arrays import Embeddings, unit
@@ -27,7 +28,7 @@ class TorchEncoder(PretrainedEncoder):
 
     def encode_new_phrases(self, phrases: Sequence[str]) -> Embeddings:
         # SigLIP pools the last position, so it needs the padding that it was trained with.
-        siglip = self.config["model_type"].startswith("siglip")
+        siglip = self.family.startswith("siglip")
         with self._running:
             tokens = self._tokenizer(
                 [phrase.lower() for phrase in phrases],
@@ -77,10 +78,18 @@ class TorchEncoder(PretrainedEncoder):
 
     @cached_property
     def _tokenizer(self) -> Any:
-        from transformers import AutoTokenizer
+        import transformers
 
-        from gerund.encoders.hub import model_file
-
-        model_file(self.name, "tokenizer_config.json")
-        folder = model_file(self.name, "tokenizer.json").parent
-        return AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+        kind = model_settings(self.name, "tokenizer_config.json").get("tokenizer_class", "")
+        try:
+            # Most kinds read tokenizer.json. The first SigLIP's reads spiece.model.
+            own = getattr(transformers, kind, transformers.TokenizersBackend).vocab_files_names
+            for file in ["tokenizer.json"] if "tokenizer_file" in own else own.values():
+                model_file(self.name, file)
+            folder = self.weights.path.parent
+            return transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+        except ImportError as error:
+            cause = " ".join(str(error).split()).partition(". ")[0]
+            raise GerundError(
+                f"The encoder '{self.name}' cannot read text: {cause}. Install that with pip."
+            ) from error

@@ -13,7 +13,7 @@ from gerund.system.atomic import replacing
 from gerund.system.folders import cache_folder
 
 _HERE = Path(__file__).parent
-_RECIPES = ("graph.py", "merging.py", "quantisation.py", "precision.py", "data/*.safetensors")
+_RECIPES = ("graph.py", "merging.py", "quantisation.py", "towers.py", "data/*.safetensors")
 
 
 def recipe_key(*details: object) -> str:
@@ -25,9 +25,14 @@ def recipe_key(*details: object) -> str:
     return recipe.hexdigest()[:16]
 
 
-def compile_once(name: str, build: Callable[[], Any], settings: dict[str, Any]) -> Any:
-    """OpenVINO's own cache has no checksum, and flipped bits would end up in stored vectors."""
-    folder, key = cache_folder() / "compiled" / name, recipe_key(settings)
+def compile_once(
+    name: str, build: Callable[[], Any], settings: dict[str, Any], recipe: str = ""
+) -> Any:
+    """OpenVINO's own cache has no checksum, and flipped bits would end up in stored vectors.
+
+    `recipe` must change with whatever makes the graph, other than this package's code and tables.
+    """
+    folder, key = cache_folder() / "compiled" / name, recipe_key(settings, recipe)
     for file in folder.glob(f"{key}-*.blob"):
         with suppress(OSError, ValueError, RuntimeError):
             # The compiled graph goes on using this memory, so OpenVINO must own it.

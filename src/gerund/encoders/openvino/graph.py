@@ -132,6 +132,8 @@ def _embed_patches(
     kernel = tower["embeddings.patch_embedding.weight"].transpose(0, 2, 3, 1) / (255 * spread)
     width, side = kernel.shape[:2]
     grid = size // side
+    if size % side:  # As in the model's own convolution, the last few pixels belong to no patch.
+        pixels = ops.slice(pixels, *map(np.array, ([0, 0], [grid * side] * 2, [1, 1], [1, 2])))
     rows = ops.reshape(pixels, np.array([grid, side, grid, side * 3]), False)
     patches = ops.reshape(
         ops.transpose(rows, np.array([0, 2, 1, 3])), np.array([1, grid**2, -1]), False

@@ -24,7 +24,7 @@ finally:
 # at once.
 _ = ov.Tensor(np.zeros(1, np.float32)).data
 
-__all__ = ["Tower", "compile_settings", "core", "float_precision", "ops", "ov"]
+__all__ = ["Tower", "compile_settings", "core", "float_precision", "has_fp16", "ops", "ov"]
 
 
 @cache
@@ -33,10 +33,15 @@ def core() -> Any:
 
 
 def float_precision() -> str:
-    """The quickest floating-point type that this CPU has in hardware."""
+    """The quickest floating-point type that this CPU has in hardware with the range of fp32."""
     # OpenVINO lists bf16 even where oneDNN has been told to keep to older instructions.
     allowed = not _limit() or _limit().endswith(("BF16", "FP16", "AMX", "ALL", "DEFAULT"))
     return "bf16" if allowed and "BF16" in _capabilities() else "fp32"
+
+
+def has_fp16() -> bool:
+    """Whether this CPU computes in half precision, as most Arm ones do."""
+    return "FP16" in _capabilities() and not _limit()
 
 
 def processor() -> str:
@@ -55,7 +60,7 @@ def _limit() -> str:
 
 def compile_settings(floats: str, streams: int = 1) -> dict[str, Any]:
     return {
-        "INFERENCE_PRECISION_HINT": {"fp32": "f32", "bf16": "bf16"}[floats],
+        "INFERENCE_PRECISION_HINT": {"fp32": "f32", "bf16": "bf16", "fp16": "f16"}[floats],
         "PERFORMANCE_HINT": "THROUGHPUT" if streams > 1 else "LATENCY",
         "NUM_STREAMS": str(streams),
         "ENABLE_CPU_PINNING": False,  # Decoding threads and other programs share the cores.
@@ -70,7 +75,7 @@ class Tower:
         for _ in range(streams):
             self._idle.put(compiled.create_infer_request())
 
-    def __call__(self, inputs: NDArray[Any]) -> list[NDArray[Any]]:
+    def __call__(self, inputs: NDArray[Any] | list[NDArray[Any]]) -> list[NDArray[Any]]:
         request = self._idle.get()
         try:
             request.start_async(inputs)

@@ -24,6 +24,8 @@ MOST_STREAMS = 16
 
 
 class SiglipEncoder(PretrainedEncoder):
+    has_attention = True
+
     def __init__(self, name: str, config: dict[str, Any], fast: bool = False) -> None:
         super().__init__(name, config)
         self.fast = fast
@@ -40,7 +42,6 @@ class SiglipEncoder(PretrainedEncoder):
         return unit(np.stack([tower(photo[None])[0].ravel() for photo in pixels]))
 
     def attention(self, pixels: Pixels) -> Matrix:
-        """How much of the pooled vector comes from each patch of one photo, as a square grid."""
         if self.fast:  # Merged tokens have no place in the photo.
             return SiglipEncoder(self.name, self.config).attention(pixels)
         shares = self._vision_tower()(pixels[None])[1][0].mean(axis=0)
@@ -94,7 +95,7 @@ class SiglipEncoder(PretrainedEncoder):
             ) from error
 
     def _vision_tower(self) -> "Tower":
-        from gerund.encoders.openvino.precision import vision_tower
+        from gerund.encoders.openvino.towers import vision_tower
 
         with self._loading_vision:
             if self._vision is None:
@@ -104,7 +105,7 @@ class SiglipEncoder(PretrainedEncoder):
             return self._vision
 
     def _text_tower(self) -> "Tower":
-        from gerund.encoders.openvino.precision import text_tower
+        from gerund.encoders.openvino.towers import text_tower
 
         with self._loading_text:
             tower = self._text = self._text or text_tower(self)
