@@ -213,4 +213,4 @@ def test_a_date_outside_sixty_four_bits_is_stored():
     assert stamp.changed == -5
     with Library() as library:
         library.keep(1, [FileRecord("a.jpg", stamp, b"digest", "photo", 0)])
-        assert library.recall(1, {"a.jpg": stamp}) == {"a.jpg": (b"digest", "photo", None)}
+        assert library.recall(1, {"a.jpg": stamp}) == {"a.jpg": (b"digest", "photo", None, 0)}

@@ -97,7 +97,7 @@ class Indexer:
         known = self.library.recall(self._encoder_id, stamps)
         for path, entry in zip(paths, entries, strict=True):
             if entry.stamp and path in known:
-                entry.digest, entry.kind, entry.packed = known[path]
+                entry.digest, entry.kind, entry.packed, _ = known[path]
         return entries
 
     def _claim(self, group: list[Entry]) -> tuple[list[Entry], list[Entry]]:

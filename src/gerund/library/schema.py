@@ -43,6 +43,8 @@ _VERSION_2 = """
 -- One row: the last of `files` that has been compared with the corrected pictures.
 CREATE TABLE compared (last_file INTEGER NOT NULL);
 INSERT INTO compared SELECT coalesce(max(id), 0) FROM files;
+-- A checksum of the rules and sidecars that gave `taken`. 0 if they have not dated it yet.
+ALTER TABLE files ADD COLUMN dated INTEGER NOT NULL DEFAULT 0;
 -- How the picture moves during a video's stretch, as little-endian float16. NULL if not measured.
 ALTER TABLE vectors ADD COLUMN movement BLOB;
 -- A search for the people in one file. `finder` names the detector, or the user's boxes.

@@ -12,8 +12,12 @@ from gerund.encoders.base import Encoder
 from gerund.errors import GerundError, UnreadableFile
 from gerund.library.database import Database
 from gerund.library.schema import MIGRATIONS
-from gerund.model.arrays import Embeddings, Matrix, unit
+from gerund.model.arrays import Embeddings, Matrix
 from gerund.system.folders import home_folder
+
+LENGTH_SLACK = 0.025
+"""How far from 1 the length of a sound stored vector can be."""
+_DAMAGED_VECTOR = "The library holds a damaged vector. Run: gerund library rebuild"
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +58,7 @@ class FileRecord:
     digest: bytes
     kind: str
     taken: float
+    dated: int = 0
 
 
 def pack(vector: Matrix) -> bytes:
@@ -61,7 +66,7 @@ def pack(vector: Matrix) -> bytes:
 
 
 def unpack(stored: bytes) -> Matrix:
-    return unit(np.frombuffer(stored, "<f2"))
+    return as_vectors([stored])[0]  # type: ignore[no-any-return]
 
 
 def as_vectors(blobs: Sequence[bytes]) -> Embeddings:
@@ -69,8 +74,14 @@ def as_vectors(blobs: Sequence[bytes]) -> Embeddings:
     if not blobs:
         return np.empty((0, 1), np.float32)
     if len(set(map(len, blobs))) > 1 or len(blobs[0]) % 2:
-        raise GerundError("The library holds a damaged vector. Run: gerund library rebuild")
-    return unit(np.frombuffer(b"".join(blobs), "<f2").reshape(len(blobs), -1))
+        raise GerundError(_DAMAGED_VECTOR)
+    vectors = np.frombuffer(b"".join(blobs), "<f2").reshape(len(blobs), -1).astype(np.float32)
+    with np.errstate(invalid="ignore"):
+        lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    if not (np.abs(lengths - 1) < LENGTH_SLACK).all():  # NaN fails this too
+        raise GerundError(_DAMAGED_VECTOR)
+    vectors /= lengths
+    return vectors
 
 
 class Library(Database):
@@ -93,14 +104,14 @@ class Library(Database):
 
     def recall(
         self, encoder_id: int, stamps: Mapping[str, Stamp]
-    ) -> dict[str, tuple[bytes, str, bytes | None]]:
-        """Each unchanged file's digest and kind, and its packed vector if it is an encoded photo.
+    ) -> dict[str, tuple[bytes, str, bytes | None, int]]:
+        """Each unchanged file's digest, kind, packed vector (of an encoded photo) and `dated`.
 
         `stamps` holds a few hundred absolute paths at most, as SQLite limits a query's values.
         """
         paths = {os.fsencode(path): path for path in stamps}
         rows = self.query(
-            "SELECT f.path, f.size, f.modified, f.changed, f.digest, f.kind, v.vector"
+            "SELECT f.path, f.size, f.modified, f.changed, f.digest, f.kind, v.vector, f.dated"
             " FROM files f LEFT JOIN vectors v"
             " ON f.kind = 'photo' AND v.encoder = ? AND v.digest = f.digest AND v.start = 0"
             f" WHERE f.path IN ({','.join('?' * len(paths))})",
@@ -131,8 +142,9 @@ class Library(Database):
             )
             # A changed file gets a new id, which is how the search index learns of it.
             database.executemany(
-                "INSERT OR REPLACE INTO files (path, size, modified, changed, digest, kind, taken)"
-                " VALUES (?, ?, ?, ?, ?, ?, ?)",
+                "INSERT OR REPLACE INTO files"
+                " (path, size, modified, changed, digest, kind, taken, dated)"
+                " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
                 (
                     (
                         os.fsencode(f.path),
@@ -142,6 +154,7 @@ class Library(Database):
                         f.digest,
                         f.kind,
                         f.taken,
+                        f.dated,
                     )
                     for f in files
                 ),
