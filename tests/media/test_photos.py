@@ -156,7 +156,7 @@ def test_a_messy_folder(tmp_path, fake_encoder):
     assert sorted(name for name, error in errors.items() if not error) == sorted(good)
     assert errors["empty.jpg"] == "the file is empty"
     assert "truncated" in errors["cut.jpg"]
-    assert (len(results.summary.errors), results.summary.other_files) == (4, 3)
+    assert (len(results.summary.errors), results.summary.other_files) == (4, 5)
 
 
 def test_a_folder_without_photos_is_an_error(tmp_path, fake_encoder):

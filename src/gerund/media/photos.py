@@ -42,7 +42,7 @@ PhotoFile = str | PathLike[str] | IO[bytes]
 
 def open_photo(source: PhotoFile, size: int | None = None) -> Image.Image:
     """Decode a photo. With `size`, a large one shrinks, but not below twice that a side."""
-    with _opened(source) as image:
+    with opened_photo(source) as image:
         if size:
             image.draft(None, (2 * size, 2 * size))
         with _one_large_photo if image.width * image.height > _LARGE else nullcontext():
@@ -98,7 +98,7 @@ def from_array(array: np.ndarray) -> Image.Image:
 def is_photo(source: PhotoFile) -> bool:
     """Whether the content starts as a photo does, whatever the file is called."""
     try:
-        with _opened(source):
+        with opened_photo(source):
             return True
     except UnreadableFile:
         return False
@@ -107,7 +107,7 @@ def is_photo(source: PhotoFile) -> bool:
 def photo_taken(source: PhotoFile) -> float | None:
     """The capture time in the EXIF data, read as local time."""
     try:
-        with _opened(source) as image:
+        with opened_photo(source) as image:
             if image.format == "PNG" and "exif" not in image.info:
                 return None  # Looking further would decode the pixels.
             written = image.getexif().get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.DateTimeOriginal]
@@ -130,7 +130,7 @@ def thumbnail_jpeg(source: PhotoFile, size: int) -> bytes:
 
 
 @contextmanager
-def _opened(source: PhotoFile) -> Iterator[Image.Image]:
+def opened_photo(source: PhotoFile) -> Iterator[Image.Image]:
     try:
         with _open(source) as image:
             yield image

@@ -25,7 +25,8 @@ _NOT_PEOPLES = frozenset(
     "@transcode|backups.backupdb|thmbnl|avchdtn".split("|")
 )
 _CACHE_ENDINGS = (".lrdata", ".lrcat-data")
-_DELETED_FILES = (".trashed-", ".pending-")  # Android's
+# Android's deleted and half-written files, and what a killed export of Gerund 0.2.0 left.
+_DELETED_FILES = (".trashed-", ".pending-", ".gerund-")
 _LIBRARY_ENDINGS = (
     *_CACHE_ENDINGS,
     *".photoslibrary .photolibrary .migratedphotolibrary .aplibrary .migratedaplibrary .lrlibrary "
