@@ -3,6 +3,7 @@
 import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -53,6 +54,11 @@ class Encoder(ABC):
     """Whether `layers` and `save_tuned` work."""
     fast: bool = False
     """Whether its vectors only approximate those of its `space`, in return for speed."""
+
+    @cached_property
+    def dimensions(self) -> int:
+        """The vectors' width. Gerund's own encoders know it without running their model."""
+        return self.encode_images([Image.new("RGB", (self.size, self.size))]).shape[1]
 
     def prepare(self, image: Image.Image) -> Pixels:
         """An upright RGB image as the model takes it."""

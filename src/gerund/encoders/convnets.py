@@ -30,6 +30,7 @@ class Convnet(Encoder):
         if config.get("gerund_format", TUNED_FORMAT) != TUNED_FORMAT:
             raise GerundError(f"The encoder {name} is from a newer Gerund. Upgrade to use it.")
         self.name, self.family, self.config = name, family, config
+        self.dimensions = config.get("hidden_sizes", [2048])[-1] if family == "resnet" else 4096
         self.weights = Weights(model_file(name, "model.safetensors"))
         digest = hashlib.sha256(f"{self.weights.fingerprint()} squashed {self.size}".encode())
         self.identity = self.space = f"{family}-{digest.hexdigest()[:16]}"

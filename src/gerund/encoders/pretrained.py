@@ -28,6 +28,9 @@ class PretrainedEncoder(Encoder):
         if not side:
             raise GerundError(f"The encoder '{name}' has no fixed input size, which Gerund needs.")
         self.size = side
+        # SigLIP has no projection, and its configuration leaves out the base model's width.
+        tower = config.get("vision_config", {})
+        self.dimensions = config.get("projection_dim") or tower.get("hidden_size", 768)
         self.resample = Image.Resampling(settings.get("resample", Image.Resampling.BICUBIC))
         self.mean = np.array(settings.get("image_mean", [0.5] * 3), np.float32)
         self.spread = np.array(settings.get("image_std", [0.5] * 3), np.float32)

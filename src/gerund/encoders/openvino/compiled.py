@@ -32,7 +32,8 @@ def compile_once(
 
     `recipe` must change with whatever makes the graph, other than this package's code and tables.
     """
-    folder, key = cache_folder() / "compiled" / name, recipe_key(settings, recipe)
+    folder = cache_folder() / "compiled" / name
+    key = recipe_key(settings["INFERENCE_PRECISION_HINT"], recipe)
     for file in folder.glob(f"{key}-*.blob"):
         with suppress(OSError, ValueError, RuntimeError):
             # The compiled graph goes on using this memory, so OpenVINO must own it.

@@ -26,6 +26,13 @@ _ = ov.Tensor(np.zeros(1, np.float32)).data
 
 __all__ = ["Tower", "compile_settings", "core", "float_precision", "has_fp16", "ops", "ov"]
 
+_FIRST_PROCESS = os.getpid()
+
+
+def _forked() -> bool:
+    """A forked child inherits OpenVINO's thread pools but not their threads, so must use none."""
+    return os.getpid() != _FIRST_PROCESS
+
 
 @cache
 def core() -> Any:
@@ -62,7 +69,7 @@ def compile_settings(floats: str, streams: int = 1) -> dict[str, Any]:
     return {
         "INFERENCE_PRECISION_HINT": {"fp32": "f32", "bf16": "bf16", "fp16": "f16"}[floats],
         "PERFORMANCE_HINT": "THROUGHPUT" if streams > 1 else "LATENCY",
-        "NUM_STREAMS": str(streams),
+        "NUM_STREAMS": str(0 if _forked() else streams),  # 0 runs in the caller's thread.
         "ENABLE_CPU_PINNING": False,  # Decoding threads and other programs share the cores.
     }
 
@@ -71,15 +78,31 @@ class Tower:
     """A compiled graph that `streams` threads can run at once."""
 
     def __init__(self, compiled: Any, streams: int = 1) -> None:
-        self._idle: SimpleQueue[Any] = SimpleQueue()
-        for _ in range(streams):
-            self._idle.put(compiled.create_infer_request())
+        self._compiled = compiled
+        self._idle = {os.getpid(): _requests(compiled, streams)}
 
     def __call__(self, inputs: NDArray[Any] | list[NDArray[Any]]) -> list[NDArray[Any]]:
-        request = self._idle.get()
+        idle = self._idle.get(os.getpid()) or self._idle.setdefault(os.getpid(), self._anew())
+        request = idle.get()
         try:
-            request.start_async(inputs)
-            request.wait()
+            if _forked():
+                request.infer(inputs, share_outputs=True)
+            else:  # With `infer`, two threads may queue for one stream while another is idle.
+                request.start_async(inputs)
+                request.wait()
             return [tensor.data.copy() for tensor in request.output_tensors]
         finally:
-            self._idle.put(request)
+            idle.put(request)
+
+    def _anew(self) -> SimpleQueue[Any]:
+        """A forked child's own copy."""
+        hint = "INFERENCE_PRECISION_HINT"
+        settings = compile_settings("fp32") | {hint: self._compiled.get_property(hint)}
+        return _requests(core().import_model(self._compiled.export_model(), "CPU", settings), 1)
+
+
+def _requests(compiled: Any, count: int) -> SimpleQueue[Any]:
+    idle: SimpleQueue[Any] = SimpleQueue()
+    for _ in range(count):
+        idle.put(compiled.create_infer_request())
+    return idle
