@@ -55,6 +55,7 @@ CREATE TABLE people (
     read_until REAL NOT NULL,
     finished INTEGER NOT NULL,
     left_out INTEGER NOT NULL,
+    tracker TEXT,               -- JSON: where the tracks of an unfinished video stand
     PRIMARY KEY (encoder, digest, finder)
 );
 CREATE TABLE people_tracks (
