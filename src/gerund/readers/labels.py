@@ -1,82 +1,126 @@
-"""Labelled photos and video: a folder per action, or a table of `path,action[,start,end]`."""
+"""Labels from anywhere: folders, tables, ELAN's and BORIS's files, and objects in memory."""
 
 import logging
 import os
 import re
-import unicodedata
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import islice, pairwise
 from pathlib import Path
+from typing import Any
 
 from gerund.errors import GerundError
-from gerund.model.actions import Action
+from gerund.model.actions import words_of
 from gerund.model.annotations import Annotation
-from gerund.readers.actions import ALIASES
+from gerund.readers import elan_text
+from gerund.readers.boris import LengthOf
+from gerund.readers.eaf import Eaf
 from gerund.readers.filenames import kind_by_name, walk
-from gerund.readers.table import Row, read_table
+from gerund.readers.label_objects import mapping_sheet, not_labels, rows_sheet
+from gerund.readers.label_tables import TITLES, LabelTable, label_header
+from gerund.readers.sheets import WORKBOOK_SUFFIXES, Sheet, frame_sheet, open_sheets
+from gerund.readers.table import no_header, plain_title, rows_under
+from gerund.readers.times import time_columns
 
 log = logging.getLogger("gerund")
 
-_ALIASES = {
-    "path": [
-        *("file", "filename", "filepath", "image", "photo"),
-        *("video", "clip", "media file", "media file name"),
-    ],
-    "action": ALIASES,
-    "start": ["start time", "start seconds", "start s", "begin", "onset"],
-    "end": ["end time", "end seconds", "end s", "stop", "stop time", "stop s", "offset"],
-}
+MOST_LABELS = 5_000_000
+NONE_WORDS = frozenset({"none of these", "none", "(none of these)", "negative", "negatives"})
+"""Labels that mean no action, unless the list has an action of that name."""
 _SPLIT = re.compile(r"train(ing)?|test(ing)?|val(id(ation)?)?|dev|eval", re.I)
-_TIME = re.compile(r"(?:(?:(\d+):)?(\d+):)?(\d*[.,]?\d+(?:e[-+]?\d\d?)?|\d+\.)\s*s?", re.I)
-# A space groups digits, and so does one kind of mark before the other: "1,203.25", "1.203,25".
-_THOUSANDS = re.compile(r"(?<=\d)(?:\s(?=\d{3})|,(?=\d{3}\.)|\.(?=\d{3},))")
+_TABLE_SUFFIXES = WORKBOOK_SUFFIXES | {".csv", ".tsv"}
+
+Labels = str | os.PathLike[str] | Mapping[Any, Any] | Iterable[Any]
+"""A file or folder, several files, a data frame, a mapping, or a list of rows or annotations."""
 
 
-def read_labels(path: str | os.PathLike[str]) -> list[Annotation]:
-    """Labels in order, without repeats. Spellings of one action all take the first one's name."""
-    path = Path(path).expanduser()
-    if path.is_dir():
-        labels = _from_folders(path)
-    else:
-        labels = [] if kind_by_name(path.name) else _from_table(path)
+def _unknown_length(video: Path) -> float:
+    raise GerundError(f"The labels' clock runs on from {video}, whose length is not known.")
+
+
+def read_labels(source: Labels, length_of: LengthOf = _unknown_length) -> list[Annotation]:
+    """Labels in order, without repeats. Spellings of one action all take the first one's name.
+
+    `length_of` gives a video's seconds, for a table whose clock runs on from video to video.
+    """
+    labels = list(islice(_read(source, length_of), MOST_LABELS + 1))
+    if len(labels) > MOST_LABELS:
+        raise GerundError(f"{source_name(source)} has over {MOST_LABELS:,} labels. Split it.")
     if not labels:
         raise GerundError(
-            f"{path} holds no labelled photos or videos. "
+            f"{source_name(source)} holds no labelled photos or videos. "
             "Give a folder with a folder for each action, or a CSV of path,action."
         )
     by_words: dict[str, str] = {}
-    names = {
-        name: by_words.setdefault(Action(name).words, name)
-        for name in dict.fromkeys(str(label.action) for label in labels)
-    }
-    return list(
-        dict.fromkeys(Annotation(x.path, names[str(x.action)], x.start, x.end) for x in labels)
-    )
+    written = dict.fromkeys(label.action for label in labels)
+    names = {name: name and by_words.setdefault(words_of(name), name) for name in written}
+    labels = [
+        x if names[x.action] == x.action else replace(x, action=names[x.action]) for x in labels
+    ]
+    return list(dict.fromkeys(labels))
 
 
-def resolve_path(written: str, folder: Path) -> Path:
-    """A path in a user's file: from that file's `folder`, or else from the working folder."""
-    spellings = [written, written.replace("\\", "/")]
-    spellings += [unicodedata.normalize(form, spellings[1]) for form in ("NFC", "NFD")]
-    for base in (folder, Path()):
-        for spelling in spellings:
-            if os.path.exists(path := base / os.path.expanduser(spelling)):
-                return path
-    return folder / written
+def source_name(source: Labels) -> str:
+    return str(source) if isinstance(source, str | os.PathLike) else "The list of labels"
 
 
-def _from_folders(root: Path) -> list[Annotation]:
-    labels, loose = [], 0
+def _read(source: Any, length_of: LengthOf) -> Iterable[Annotation]:
+    if isinstance(source, str | os.PathLike):
+        return _from_path(Path(source).expanduser(), length_of)
+    if sheet := frame_sheet(source):
+        return _from_sheets([sheet], None, length_of)
+    if isinstance(source, Mapping):
+        return _from_sheets([mapping_sheet(source)], None, length_of) if source else []
+    if isinstance(source, bytes) or not isinstance(source, Iterable):
+        raise not_labels(source)
+    items = list(source)
+    if all(isinstance(item, Annotation) for item in items):
+        return map(_checked, items)
+    if all(isinstance(x, str | os.PathLike) and not kind_by_name(str(x)) for x in items):
+        return (label for item in items for label in _read(item, length_of))
+    return _from_sheets([rows_sheet(items)], None, length_of)
+
+
+def _checked(label: Annotation) -> Annotation:
+    times = [time for time in (label.start, label.end) if time is not None]
+    if times and not (len(times) == 2 and 0 <= times[0] <= times[1] < float("inf")):
+        raise GerundError(f"A label of {label.path} needs a start, and an end that is after it.")
+    return replace(label, path=Path(label.path))
+
+
+def _from_path(path: Path, length_of: LengthOf) -> Iterable[Annotation]:
+    if path.is_dir():
+        return _from_folder(path, length_of)
+    if path.suffix.lower() == ".eaf":
+        return _tiers_as_people(Eaf(path).labels())
+    return [] if kind_by_name(path.name) else _from_sheets(open_sheets(path), path, length_of)
+
+
+def _from_folder(root: Path, length_of: LengthOf) -> Iterable[Annotation]:
+    labels, loose, eafs, tables = [], 0, [], []
     for found in walk(str(root)):
         if found.error:
             raise GerundError(f"{found.path}: {found.error}.")
-        parts = Path(found.path).relative_to(root).parts
+        path = Path(found.path)
+        parts = path.relative_to(root).parts
         if found.kind and len(parts) > 1:
-            labels.append(Annotation(Path(found.path), parts[0]))
+            labels.append(Annotation(path, parts[0]))
         elif found.kind:
             loose += 1
-    if labels and loose:
+        elif path.name.startswith((".", "~$")):
+            continue
+        elif path.suffix.lower() == ".eaf":
+            eafs.append(path)
+        elif path.suffix.lower() in _TABLE_SUFFIXES:
+            tables.append(path)
+    if eafs and labels:
+        log.warning("The labels are from the ELAN files in %s, not from its folders' names.", root)
+    if eafs or not labels:
+        return (label for file in eafs or tables for label in _from_path(file, length_of))
+    if loose:
         log.warning("Files in %s that are in no action's folder are left out (%d).", root, loose)
     splits = sorted({str(label.action) for label in labels})
-    nested = labels and all(label.path.parent.parent != root for label in labels)
+    nested = all(label.path.parent.parent != root for label in labels)
     if nested and all(_SPLIT.fullmatch(name) for name in splits):
         raise GerundError(
             f"{root} holds parts of a data set, not actions. Give one, such as {root / splits[-1]}."
@@ -84,31 +128,69 @@ def _from_folders(root: Path) -> list[Annotation]:
     return labels
 
 
-def _from_table(path: Path) -> list[Annotation]:
-    labels = []
-    for row in read_table(path, ["path", "action"], ["start", "end"], _ALIASES):
-        for column in ("path", "action"):
-            if not row[column]:
-                raise GerundError(
-                    f"{row.where}: the {column} is empty. Fill it in, or remove the row."
-                )
-        start = end = None
-        if row["start"] or row["end"]:
-            start, end = _seconds(row, "start"), _seconds(row, "end")
-            if end <= start:
-                raise GerundError(f"{row.where}: the end, {row['end']}, is not after the start.")
-        labels.append(Annotation(resolve_path(row["path"], path.parent), row["action"], start, end))
-    return labels
+def _from_sheets(
+    sheets: Sequence[Sheet], file: Path | None, length_of: LengthOf
+) -> Iterator[Annotation]:
+    """Every sheet that holds labels, as BORIS writes a sheet for each observation."""
+    readable = [x for sheet in sheets if (x := _from_sheet(sheet, file, length_of)) is not None]
+    if not readable:
+        raise no_header(sheets[0], ["path", "action"], ["start", "end"], TITLES)
+    for labels in readable:
+        yield from labels
 
 
-def _seconds(row: Row, column: str) -> float:
-    written = row[column]
-    time = _TIME.fullmatch(_THOUSANDS.sub("", written[:40]))
-    # "1,250" is a thousand seconds to some people, and one and a quarter to others.
-    if not time or re.fullmatch(r"[1-9]\d{0,2},\d{3}", written):
-        raise GerundError(
-            f'{row.where}: the {column}, "{written}", is not a clear time. '
-            "Write seconds, such as 75.5, or a clock time, such as 1:15.5."
-        )
-    hours, minutes, seconds = time.groups("0")
-    return int(hours) * 3600 + int(minutes) * 60 + float(seconds.replace(",", "."))
+def _from_sheet(
+    sheet: Sheet, file: Path | None, length_of: LengthOf
+) -> Iterable[Annotation] | None:
+    header = label_header(sheet, "path", "action")
+    if file and (tiers := elan_text.tier_columns(sheet)):
+        first = next(rows_under(header, sheet.lines(), sheet.name), None) if header else None
+        names_media = first is not None and not first["path"].lower().endswith(".eaf")
+        if not names_media and "tier" not in map(plain_title, tiers.titles):
+            times = time_columns(tiers.titles)
+            return _tiers_as_people(elan_text.elan_labels(sheet, tiers, times, file))
+    if file and not header:  # The video is then the one that is named like the file.
+        header = label_header(sheet, "action", "start") or label_header(sheet, "action", "time")
+    if header:
+        table = LabelTable(sheet, header, file).labels(length_of)
+        return _held_between_sightings(table) if "left" in header.places else table
+    if file and (rows := elan_text.annotation_rows(sheet)):
+        return _tiers_as_people(elan_text.elan_labels(sheet, *rows, file))
+    return None
+
+
+def _tiers_as_people(tiered: Iterable[Annotation]) -> list[Annotation]:
+    """Tiers that share actions are not groups: without participants, each is for one person."""
+    labels = list(tiered)
+    tiers: dict[tuple[Path, str], set[str]] = {}
+    for label in labels:
+        if label.action and label.person is None:
+            tiers.setdefault((label.path, words_of(label.action)), set()).add(label.group)
+    people = {
+        tier
+        for (_, words), shared in tiers.items()
+        if len(shared) > 1 and words not in NONE_WORDS
+        for tier in shared
+    }
+    return [
+        replace(x, group="", person=x.group) if x.group in people - {""} and x.person is None else x
+        for x in labels
+    ]
+
+
+def _held_between_sightings(table: Iterable[Annotation]) -> Iterator[Annotation]:
+    """Where a person's rows have only a time and their actions differ, each lasts to the next."""
+    labels = list(table)
+    seen: dict[tuple[Path, Any], dict[float, set[str | None]]] = {}
+    for x in labels:
+        if x.time is not None and x.start is None:
+            seen.setdefault((x.path, x.person), {}).setdefault(x.time, set()).add(x.action)
+    ends: dict[tuple[Path, Any, float | None], float] = {}
+    for (path, person), moments in seen.items():
+        times = sorted(moments)
+        if any(actions != moments[times[0]] for actions in moments.values()):
+            for time, later in pairwise([*times, 2 * times[-1] - times[-2]]):
+                ends[path, person, time] = time if person is None else later
+    for x in labels:
+        end = ends.get((x.path, x.person, x.time)) if x.start is None else None
+        yield x if end is None else replace(x, start=x.time, end=end)

@@ -1,0 +1,159 @@
+"""ELAN's own files. A tier is a group, and its participant is a person."""
+
+import json
+from bisect import bisect_left
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from xml.etree.ElementTree import Element, ParseError, parse
+
+from gerund.errors import GerundError
+from gerund.model.annotations import Annotation
+from gerund.model.people import PersonId
+from gerund.readers.filenames import kind_by_name
+from gerund.readers.locating import resolve_media
+from gerund.readers.subjects import person_named
+from gerund.readers.text import reading
+
+MOST_BYTES = 200 * 2**20
+_REMARKS = frozenset({"score", "note", "notes", "comment", "comments"})
+_NO_GROUP = frozenset({"action", "default"})
+
+
+def tier_label(tier: str, participant: str, video: Path) -> Annotation | None:
+    """Whom and which group a tier such as "posture@2" is about. None for scores and notes."""
+    tier, participant = tier.strip(), participant.strip()
+    if tier.casefold().rpartition(" ")[2] == "score":
+        return None
+    if not participant and "@" in tier:
+        participant = tier.rpartition("@")[2]
+    group = tier.removesuffix(f"@{participant}")
+    if group.casefold() in _REMARKS:
+        return None
+    group = "" if group.casefold() in _NO_GROUP else group
+    return Annotation(video, group=group, person=person_named(participant))
+
+
+@dataclass(frozen=True)
+class Eaf:
+    path: Path
+
+    def labels(self) -> list[Annotation]:
+        try:
+            return [x for tier in self._root.iterfind("TIER") for x in self._tier_labels(tier)]
+        except (KeyError, ValueError, TypeError) as error:
+            raise self._damaged(f"a time or a reference is wrong ({error})") from error
+
+    @cached_property
+    def video(self) -> Path:
+        links = [self._media.get(name, "") for name in ("RELATIVE_MEDIA_URL", "MEDIA_URL")]
+        return resolve_media(links, self.path)
+
+    @cached_property
+    def tracks(self) -> dict[PersonId | None, list[Annotation]]:
+        """Where each person is, in order of time, if Gerund wrote the file."""
+        return {
+            person_named(person): [
+                Annotation(
+                    self.video,
+                    person=person_named(person),
+                    box=(float(left), float(top), float(right), float(bottom)),
+                    time=float(time),
+                )
+                for time, left, top, right, bottom in json.loads(text)
+            ]
+            for person, text in self._properties("gerund.boxes@").items()
+        }
+
+    @cached_property
+    def _root(self) -> Element:
+        try:
+            with reading(self.path, MOST_BYTES):
+                root = parse(self.path).getroot()
+        except (ParseError, LookupError, ValueError) as error:
+            raise self._damaged(str(error)) from error
+        if root.tag != "ANNOTATION_DOCUMENT":
+            raise self._damaged("it has no ANNOTATION_DOCUMENT")
+        return root
+
+    def _damaged(self, cause: str) -> GerundError:
+        return GerundError(f"{self.path} is not a whole ELAN file: {cause}. Save it again in ELAN.")
+
+    @cached_property
+    def _media(self) -> dict[str, str]:
+        """The first video. ELAN may list its sound track before it."""
+        linked = [x.attrib for x in self._root.iterfind("HEADER/MEDIA_DESCRIPTOR")]
+        return next(
+            (
+                media
+                for media in linked
+                if kind_by_name(media.get("MEDIA_URL", "")) == "video"
+                or media.get("MIME_TYPE", "").startswith("video")
+            ),
+            {},
+        )
+
+    def _properties(self, prefix: str) -> dict[str, str]:
+        named = ((x.get("NAME", ""), x.text or "") for x in self._root.iterfind("HEADER/PROPERTY"))
+        return {name[len(prefix) :]: text for name, text in named if name.startswith(prefix)}
+
+    @cached_property
+    def _spans(self) -> dict[str, tuple[float, float, str]]:
+        """The start, end and text of each annotation that is aligned to time, by its id."""
+        origin = int(self._media.get("TIME_ORIGIN", 0))  # where in the video ELAN's clock starts
+        times = {
+            slot.attrib["TIME_SLOT_ID"]: (float(value) + origin) / 1000 if value else None
+            for slot in self._root.iterfind("TIME_ORDER/TIME_SLOT")
+            for value in [slot.get("TIME_VALUE")]
+        }
+        spans = {}
+        for aligned in self._root.iter("ALIGNABLE_ANNOTATION"):
+            start, end = (times[aligned.attrib[f"TIME_SLOT_REF{n}"]] for n in (1, 2))
+            if start is not None and end is not None:
+                if not 0 <= start <= end < float("inf"):
+                    raise ValueError(f"{start:g} to {end:g} s")
+                spans[aligned.attrib["ANNOTATION_ID"]] = (start, end, _text(aligned))
+        return spans
+
+    def _tier_labels(self, tier: Element) -> list[Annotation]:
+        name = tier.get("TIER_ID", "")
+        base = tier_label(name, tier.get("PARTICIPANT", ""), self.video)
+        if base is None or tier.get("LINGUISTIC_TYPE_REF") == "score":
+            return []
+        spans = sorted(span for span in self._tier_spans(tier) if span[2])
+        labels = [replace(base, action=text, start=start, end=end) for start, end, text in spans]
+        if covered := self._properties("gerund.span@").get(name):
+            first, last = map(float, covered.split())
+            labels += [replace(base, start=a, end=b) for a, b in _gaps(spans, first, last)]
+        return [self._anchored(label) for label in sorted(labels, key=lambda x: x.start or 0)]
+
+    def _tier_spans(self, tier: Element) -> Iterator[tuple[float, float, str]]:
+        for annotation in tier.iterfind("ANNOTATION/*"):
+            if span := self._spans.get(annotation.attrib["ANNOTATION_ID"]):
+                yield span
+            # Under a blank annotation that only marks the time, the dependent one is the label.
+            elif (span := self._spans.get(annotation.get("ANNOTATION_REF", ""))) and not span[2]:
+                yield *span[:2], _text(annotation)
+
+    def _anchored(self, label: Annotation) -> Annotation:
+        if not (track := self.tracks.get(label.person)):
+            return label
+        middle = ((label.start or 0) + (label.end or 0)) / 2
+        after = bisect_left(track, middle, key=lambda x: x.time or 0)
+        near = min(track[max(after - 1, 0) : after + 1], key=lambda x: abs((x.time or 0) - middle))
+        return replace(label, box=near.box, time=near.time)
+
+
+def _text(annotation: Element) -> str:
+    return " ".join(annotation.findtext("ANNOTATION_VALUE", "").split())
+
+
+def _gaps(
+    spans: list[tuple[float, float, str]], first: float, last: float
+) -> Iterator[tuple[float, float]]:
+    """In a tier that Gerund wrote, blank time is none of these."""
+    for start, end, _ in [*spans, (last, last, "")]:
+        if round(min(start, last) - first, 3) > 0:
+            yield first, min(start, last)
+        first = max(first, end)
