@@ -58,15 +58,7 @@ class TorchEncoder(PretrainedEncoder):
         import torch
         from transformers import AutoModel
 
-        best = torch.accelerator.current_accelerator(check_available=True)
-        try:
-            device = torch.device(self._device or best or "cpu")
-            torch.empty(1, device=device)
-        except (RuntimeError, AssertionError, ImportError) as error:
-            cause = str(error).partition("\n")[0]
-            raise GerundError(
-                f"GERUND_DEVICE is '{self._device}', which torch cannot use: {cause}"
-            ) from error
+        device = torch_device(self._device)
         halved = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
         model = AutoModel.from_pretrained(
             self.weights.path.parent,
@@ -93,3 +85,17 @@ class TorchEncoder(PretrainedEncoder):
             raise GerundError(
                 f"The encoder '{self.name}' cannot read text: {cause}. Install that with pip."
             ) from error
+
+
+def torch_device(name: str | None) -> Any:
+    """The device that GERUND_DEVICE names, or else the best that torch finds."""
+    import torch
+
+    best = torch.accelerator.current_accelerator(check_available=True)
+    try:
+        device = torch.device(name or best or "cpu")
+        torch.empty(1, device=device)
+    except (RuntimeError, AssertionError, ImportError) as error:
+        cause = str(error).partition("\n")[0]
+        raise GerundError(f"GERUND_DEVICE is '{name}', which torch cannot use: {cause}") from error
+    return device
