@@ -16,8 +16,8 @@ from gerund.evaluation.timelines import Agreement
 from gerund.evaluation.videos import LabelledVideo, read_labelled
 from gerund.library.workspace import Workspace
 from gerund.model.actions import Action
-from gerund.model.frames import Frames
 from gerund.model.metrics import top_k_accuracy
+from gerund.model.observations import Frames
 from gerund.model.spans import Span, shares
 from gerund.readers.labels import read_labels
 from gerund.recognizers.base import Scores

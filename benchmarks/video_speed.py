@@ -15,15 +15,15 @@ from pathlib import Path
 import av
 import numpy as np
 import torch
+from gerund.answering.segments import describe_video
 from transformers import AutoModel, AutoProcessor
 
-from gerund.answering.segments import describe_video
 from gerund.encoders.loading import load_encoder
 from gerund.evaluation.timelines import Agreement
 from gerund.model.actions import Action
 from gerund.model.annotations import Annotation
 from gerund.model.arrays import unit
-from gerund.model.frames import Frames
+from gerund.model.observations import Frames
 from gerund.model.result import Segment
 from gerund.model.spans import Span
 from gerund.readers.labels import read_labels

@@ -11,9 +11,13 @@ import numpy as np
 import pytest
 from hypothesis import HealthCheck, settings
 
+from gerund.answering.deciding import Rules
+from gerund.answering.pipeline import Pipeline
+from gerund.answering.questions import Question
 from gerund.encoders.base import Encoder
 from gerund.encoders.loading import load_encoder
 from gerund.model.arrays import unit
+from gerund.model.observations import Observations
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared" / "data"
@@ -101,6 +105,7 @@ class FakeEncoder(Encoder):
 
     COLOURS = (("red", (255, 0, 0)), ("green", (0, 255, 0)), ("blue", (0, 0, 255)))
     size = 32
+    dimensions = 12
 
     def __init__(self, identity="fake"):
         self.name = self.identity = self.space = identity
@@ -129,3 +134,9 @@ class FakeEncoder(Encoder):
 @pytest.fixture
 def fake_encoder():
     return FakeEncoder()
+
+
+def results_of(scores, actions, top=5, tree=None, **rules):
+    """The results that the pipeline makes of some stills' scores."""
+    pipeline = Pipeline({"": Question(tuple(actions), lambda _: scores, tree)}, Rules(**rules))
+    return pipeline.photos(Observations.of(np.zeros((len(scores.probabilities), 1))), top)

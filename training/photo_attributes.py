@@ -14,7 +14,7 @@ import numpy as np
 from safetensors.numpy import save
 
 from gerund.concepts.words import gerund
-from gerund.encoders.pretrained import DEFAULT_MODEL
+from gerund.encoders.hub import DEFAULT_MODEL
 from gerund.library.workspace import Workspace
 from gerund.model.actions import Action
 from gerund.papers.zellers_choi.zero_shot_data import verb_photos

@@ -1,16 +1,13 @@
 import numpy as np
 import pytest
+from conftest import results_of
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import Image
 
-from gerund.answering.deciding import decide
-from gerund.answering.regions import crop, find_regions, windows
 from gerund.errors import GerundError
 from gerund.model.actions import Action
 from gerund.model.trees import Node
 from gerund.recognizers.base import Scores
-from gerund.recognizers.zero_shot.recognizer import ZeroShotRecognizer
 
 ACTIONS = [Action("RideBike"), Action("ride horse"), Action("read book")]
 TREE = Node(
@@ -21,7 +18,7 @@ TREE = Node(
 
 def decided(row, fits=1.0, independent=None, **options):
     scores = Scores(np.array([row]), np.array([fits]), independent and np.array([independent]))
-    return decide(scores, ACTIONS, **options)[0]
+    return results_of(scores, ACTIONS, **options)[0]
 
 
 def test_a_photo_that_fits_nothing_gets_no_answer_but_keeps_its_ranking():
@@ -42,7 +39,9 @@ def test_more_strictness_never_adds_an_answer(fits, best, first, second):
 def test_several_actions_can_be_present():
     result = decided([0.6, 0.3, 0.1], independent=[0.8, 0.1, 0.9], multi=True, top=1)
     assert (result.action, result.present) == ("read book", ("read book", "RideBike"))
-    assert decided([0.6, 0.3, 0.1], independent=[0.3, 0.1, 0.2], multi=True).action is None
+    unlikely = {"independent": [0.3, 0.1, 0.2], "multi": True}
+    assert decided([0.6, 0.3, 0.1], fits=0.1, **unlikely).action is None
+    assert decided([0.6, 0.3, 0.1], **unlikely).present == ("RideBike",)
 
 
 @pytest.mark.parametrize(
@@ -58,23 +57,7 @@ def test_a_parent_answers_when_its_children_are_too_close_to_call(row, answer, s
     assert (result.action, result.answer_score) == (answer, pytest.approx(score))
 
 
-@pytest.mark.parametrize("options", [{"strictness": 1.5}, {"strictness": np.nan}, {"top": 0}])
+@pytest.mark.parametrize("options", [{"strictness": 1.5}, {"strictness": np.nan}])
 def test_settings_out_of_range_are_refused(options):
     with pytest.raises(GerundError):
         decided([1.0, 0, 0], **options)
-
-
-def test_each_action_is_found_where_it_is(fake_encoder):
-    image = Image.new("RGB", (200, 100), "red")
-    image.paste("blue", (100, 0, 200, 100))
-    actions = tuple(map(Action, ["red", "green", "blue"]))
-    scorer = ZeroShotRecognizer(actions).scorer(actions, fake_encoder)
-    (whole,) = fake_encoder.encode_images([image])
-    found = find_regions(image, scorer, actions, fake_encoder, whole)
-    boxes = {region.action: region.box for region in found.regions}
-    assert set(boxes) == set(found.present) == {"red", "blue"}
-    assert boxes["red"][2] <= 0.5 <= boxes["blue"][0]
-
-
-def test_a_one_pixel_photo_can_be_cropped():
-    assert {crop(Image.new("RGB", (1, 1)), box).size for box in windows(1, 1)} == {(1, 1)}

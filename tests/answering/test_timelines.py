@@ -4,30 +4,38 @@ from itertools import pairwise, product
 
 import numpy as np
 import pytest
+from conftest import results_of
 
-from gerund.answering.deciding import decide
-from gerund.answering.segments import describe_video
+from gerund.answering.deciding import Rules
+from gerund.answering.pipeline import Pipeline
+from gerund.answering.questions import Question
 from gerund.answering.smoothing import best_path
 from gerund.evaluation.timelines import Agreement
 from gerund.model.actions import Action
 from gerund.model.arrays import unit
-from gerund.model.frames import Frames
+from gerund.model.observations import Footage, Observations
 from gerund.model.result import Segment
 from gerund.model.spans import Span, shares
 from gerund.recognizers.base import Scores
+from gerund.recognizers.temporal.priors import over_time
 
 ACTIONS = (Action("Walking"), Action("waving"))
 
 
-def describe(walking, edges=None, scenes=None, fits=None, end=None, **settings):
+def video(track, end, scorer, actions, **rules):
+    pipeline = Pipeline({"": Question(tuple(actions), scorer)}, Rules(**rules))
+    return pipeline.video(Footage(track, end), 5)
+
+
+def describe(walking, edges=None, scenes=None, fits=None, end=None, **rules):
     """A video with the given chance of walking in each stretch, one second each by default."""
     count = len(walking)
     edges = np.array(list(pairwise(range(count + 1))) if edges is None else edges, float)
     vectors = np.eye(8, dtype=np.float32)[[0] * count if scenes is None else scenes]
-    frames = Frames(edges[:, 0], edges[:, 1], vectors, end or edges[-1, 1])
+    track = Observations.of(vectors, starts=edges[:, 0], stops=edges[:, 1])
     probabilities = np.c_[walking, 1 - np.array(walking)]
     scores = Scores(probabilities, fits if fits is None else np.array(fits), probabilities)
-    return describe_video(frames, lambda _: scores, ACTIONS, **settings)
+    return video(track, end or edges[-1, 1], lambda _: scores, ACTIONS, **rules)
 
 
 def outline(result):
@@ -66,8 +74,13 @@ def test_a_moving_picture_favours_verbs_of_motion_and_a_still_one_does_not():
     scores = Scores(np.tile([0.6, 0.4], (4, 1)))
     for turn, expected in ((0.0, "sleeping"), (0.25, "running")):
         angles, starts = turn * np.arange(4), np.arange(4.0)
-        frames = Frames(starts, starts + 1, np.c_[np.cos(angles), np.sin(angles)], 4)
-        assert describe_video(frames, lambda _: scores, actions).action == expected
+        track = Observations.of(
+            np.c_[np.cos(angles), np.sin(angles)], starts=starts, stops=starts + 1
+        )
+        assert (
+            video(track, 4, lambda seen: over_time(scores, seen, actions), actions).action
+            == expected
+        )
 
 
 def test_an_empty_room_is_none_of_these_and_does_not_decide_the_answer():
@@ -102,10 +115,10 @@ def test_several_actions_may_be_present_in_one_video():
 def test_a_still_video_scores_as_its_photo_does_with_a_long_list():
     actions = [Action(f"action {number}") for number in range(200)]
     scores = Scores(np.full((1, 200), 1 / 200), np.ones(1), np.linspace(0.1, 0.9, 200)[None])
-    frames = Frames(np.zeros(1), np.ones(1), np.eye(8, dtype=np.float32)[:1], 1.0)
-    video = describe_video(frames, lambda _: scores, actions, multi=True)
-    assert video.actions[0].score == pytest.approx(
-        decide(scores, actions, multi=True)[0].actions[0].score
+    track = Observations.of(np.eye(8, dtype=np.float32)[:1], stops=1)
+    still = video(track, 1, lambda _: scores, actions, multi=True)
+    assert still.actions[0].score == pytest.approx(
+        results_of(scores, actions, multi=True)[0].actions[0].score
     )
 
 
@@ -160,6 +173,6 @@ def test_a_broken_up_segment_is_found_once_and_its_other_parts_count_against_it(
 
 
 def test_overlapping_labels_share_a_stretch():
-    frames = Frames(np.array([0.0, 2, 6]), np.array([2.0, 4, 8]), unit(np.ones((3, 2))), 8)
+    frames = Observations.of(unit(np.ones((3, 2))), starts=[0, 2, 6], stops=[2, 4, 8])
     found = shares(frames, [Span(0, 3, 0), Span(1, 7, 1)], 2)
     assert found.tolist() == [[0.75, 0.25], [0.25, 0.75], [0, 0.5]]

@@ -8,9 +8,7 @@ from conftest import EXAMPLES
 from media.footage import shots, write_sound, write_video
 from PIL import Image
 
-from gerund.evaluation.videos import evaluate_segments, learn_segments
-from gerund.library.workspace import Workspace
-from gerund.model.actions import Action
+import gerund
 from gerund.readers.labels import read_labels
 
 PHOTOS = {
@@ -50,27 +48,26 @@ def test_accuracy_on_real_footage_before_and_after_learning(gerund_cli, shared_d
     (by_name,) = gerund_cli("eval", table, "--format", "jsonl").records
     assert by_name["frame_accuracy"] >= 0.55
 
-    labels = read_labels(table)
-    actions = [Action(name) for name in dict.fromkeys(label.action for label in labels)]
-    right, held_out = 0.0, {}
-    with Workspace() as workspace:
-        for person in ("s1", "s2", "s4"):
-            own = [label for label in labels if label.path.name.startswith(person)]
-            recognizer = learn_segments(workspace, [x for x in labels if x not in own])
-            scorer = recognizer.scorer(actions, workspace.encoder)
-            held_out[person] = found = evaluate_segments(workspace, own, scorer, actions)
-            right += found["frame_accuracy"] * found["labelled_seconds"]
-    assert right / by_name["labelled_seconds"] >= 0.65
-
-    for name, wanted in (("train.csv", False), ("test.csv", True)):
+    def write(name, person, wanted):
         with (tmp_path / name).open("w", newline="") as file:
-            rows = [x for x in labels if x.path.name.startswith("s2") == wanted]
+            rows = [x for x in read_labels(table) if x.path.name.startswith(person) == wanted]
             csv.writer(file).writerows(
                 [("path", "action", "start", "end")]
                 + [(x.path, x.action, x.start, x.end) for x in rows]
             )
-    gerund_cli("learn", tmp_path / "train.csv", "--out", tmp_path / "r")
+        return tmp_path / name
+
+    actions = list(dict.fromkeys(label.action for label in read_labels(table)))
+    right = 0.0
+    for person in ("s1", "s4", "s2"):
+        training, test = write("train.csv", person, False), write("test.csv", person, True)
+        recognizer = gerund.learn(training).recognizer
+        found = gerund.evaluate(test, actions, recognizer=recognizer)
+        right += found["frame_accuracy"] * found["labelled_seconds"]
+    assert right / by_name["labelled_seconds"] >= 0.65
+
+    gerund_cli("learn", training, "--out", tmp_path / "r")
     (learned,) = gerund_cli(
-        "eval", tmp_path / "test.csv", "--recognizer", tmp_path / "r", "--format", "jsonl"
+        "eval", test, "--recognizer", tmp_path / "r", "--format", "jsonl"
     ).records
-    assert learned["frame_accuracy"] == pytest.approx(held_out["s2"]["frame_accuracy"], abs=0.05)
+    assert learned["frame_accuracy"] == pytest.approx(found["frame_accuracy"], abs=0.05)

@@ -8,7 +8,7 @@ from conftest import need
 
 from gerund.cluster.shards import from_shard, merge, to_shard
 from gerund.library.store import Library, Stamp
-from gerund.library.videos import stored_frames
+from gerund.library.videos import stored_footage
 from gerund.model.arrays import unit
 
 VECTOR = unit(np.random.default_rng(0).normal(size=768)).astype("<f2")
@@ -27,7 +27,7 @@ def test_two_readings_of_one_video_never_mix(fake_encoder):
         def take(path, edges):
             files = from_shard(video_shard(path, edges, "encoder"), "encoder")
             merge(library, library.encoder_id(fake_encoder), files.values())
-            frames = stored_frames(library, fake_encoder, b"v")
+            frames = stored_footage(library, fake_encoder, b"v").seen
             return [*frames.starts, frames.stops[-1]]
 
         take(b"/a.mp4", [0, 0.5, 1.5])

@@ -16,6 +16,7 @@ from gerund.errors import GerundError
 from gerund.library.workspace import Workspace
 from gerund.model.actions import Action
 from gerund.model.arrays import unit
+from gerund.model.observations import Observations
 from gerund.model.trees import Node
 from gerund.papers.gao_nevatia.experiment import concept_tree_table
 from gerund.papers.gao_nevatia.learning import learn_from_captions
@@ -60,7 +61,7 @@ def test_the_correction_learns_and_leaves_an_unmatched_action_alone(world, tmp_p
     with Workspace(fake_encoder) as workspace:
         photos = workspace.embed(one_of_each(world))[1]
     before, after = (
-        recognizer.scorer(actions, fake_encoder)(photos).probabilities
+        recognizer.scorer(actions, fake_encoder)(Observations.of(photos)).probabilities
         for recognizer in (ZeroShotRecognizer(actions), load_recognizer(out).recognizer)
     )
     np.testing.assert_array_equal(after[:, :2], before[:, :2])

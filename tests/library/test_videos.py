@@ -9,17 +9,15 @@ import pytest
 from conftest import FakeEncoder
 from media.footage import HEIGHT, WIDTH, scene, shots, write_video
 
-from gerund.answering.videos import tag_video
-from gerund.errors import GerundError
-from gerund.evaluation.videos import cross_validate_segments, evaluate_segments, learn_segments
+import gerund
+from gerund.errors import GerundError, UnreadableFile
 from gerund.library import videos
 from gerund.library.entries import Entry
 from gerund.library.store import Library, current_stamp
-from gerund.library.videos import index_videos, stored_frames
-from gerund.library.workspace import Workspace
-from gerund.model.actions import Action
+from gerund.library.videos import index_videos, stored_footage
 from gerund.model.annotations import Annotation
-from gerund.recognizers.saving import load_recognizer, save_recognizer
+from gerund.model.observations import Observations
+from gerund.recognizers.saving import load_recognizer
 from gerund.upkeep.vectors import forget_files
 
 
@@ -49,8 +47,8 @@ def test_a_stored_video_is_not_opened_again(library, fake_encoder, thirty_shots)
     assert index_video(library, fake_encoder, thirty_shots, b"a").encoded
     (again,) = index_videos(library, fake_encoder, [Entry("gone.mp4", "video", b"a")])
     assert not (again.encoded or again.error)
-    frames = stored_frames(library, fake_encoder, b"a")
-    assert frames.starts.tolist() == list(range(30))
+    frames = stored_footage(library, fake_encoder, b"a")
+    assert frames.seen.starts.tolist() == list(range(30))
     assert fake_encoder.photos_seen == 30
 
 
@@ -67,8 +65,8 @@ def test_clips_in_one_queue_keep_their_own_frames_and_faults(library, fake_encod
     assert [bool(each.error) for each in done] == [False, False, True, False, False]
     assert fake_encoder.photos_seen == 6
     for n in (1, 2, 3):
-        frames = stored_frames(library, fake_encoder, b"%d" % n)
-        assert frames.starts.tolist() == [0, n] and frames.end > 3.7
+        frames = stored_footage(library, fake_encoder, b"%d" % n)
+        assert frames.seen.starts.tolist() == [0, n] and frames.end > 3.7
 
 
 def test_a_video_that_is_forgotten_while_it_is_read_gets_no_hole(
@@ -82,7 +80,7 @@ def test_a_video_that_is_forgotten_while_it_is_read_gets_no_hole(
     interrupted = index_video(library, fake_encoder, thirty_shots, b"a", progress=forget)
     assert "taken out of the library" in interrupted.error
     index_video(library, fake_encoder, thirty_shots, b"a")
-    assert stored_frames(library, fake_encoder, b"a").starts.tolist() == list(range(30))
+    assert stored_footage(library, fake_encoder, b"a").seen.starts.tolist() == list(range(30))
 
 
 KILLED_RUN = """
@@ -106,10 +104,10 @@ def test_a_killed_run_resumes_inside_the_video(library, fake_encoder, thirty_sho
     assert fake_encoder.photos_seen == 10
 
     index_video(library, fake_encoder, thirty_shots, b"b")
-    resumed, whole = (stored_frames(library, fake_encoder, digest) for digest in (b"a", b"b"))
+    resumed, whole = (stored_footage(library, fake_encoder, digest) for digest in (b"a", b"b"))
     assert resumed.end == whole.end
     for field in ("starts", "stops", "vectors"):
-        assert np.array_equal(getattr(resumed, field), getattr(whole, field))
+        assert np.array_equal(getattr(resumed.seen, field), getattr(whole.seen, field))
 
 
 def test_a_video_that_grows_while_it_is_read_is_not_stored(library, tmp_path):
@@ -122,13 +120,14 @@ def test_a_video_that_grows_while_it_is_read_is_not_stored(library, tmp_path):
             return super().encode_pixels(pixels)
 
     assert "changed while" in index_video(library, Recording(), path, b"a").error
-    assert not len(stored_frames(library, Recording(), b"a").starts)
+    assert not library.query("SELECT 1 FROM vectors")
+    with pytest.raises(UnreadableFile, match="taken out of the library"):
+        stored_footage(library, Recording(), b"a")
 
 
 def test_a_black_video_is_none_of_these(library, fake_encoder, tmp_path):
     path = write_video(tmp_path / "a.mp4", shots([0 * scene(0)], [0, 2]))
-    index_video(library, fake_encoder, path, b"a")
-    result = tag_video(library, fake_encoder, b"a", None, [Action("running")])
+    [result] = gerund.tag(path, "running", encoder=fake_encoder)
     assert result.action is None and "black" in result.warning
     assert [(segment.start, segment.action) for segment in result.segments] == [(0, None)]
 
@@ -156,41 +155,44 @@ def four_rooms(tmp_path_factory):
     return [up_and_down(folder, seed) for seed in range(4)]
 
 
+def table(labels, path):
+    rows = (f"{x.path},{x.action},{x.start},{x.end}" for x in labels)
+    path.write_text("\n".join(["path,action,start,end", *rows]).replace("None", ""))
+    return path
+
+
 def test_learning_tells_actions_apart_by_how_the_frames_change(four_rooms, tmp_path, fake_encoder):
     *training, held_out = four_rooms
-    labels = [label for video in training for label in video]
-    with Workspace(fake_encoder) as workspace:
-        save_recognizer(learn_segments(workspace, labels), fake_encoder, tmp_path / "r")
-        recognizer = load_recognizer(tmp_path / "r").recognizer
-        actions = recognizer.actions[::-1]
-        scorer = recognizer.scorer(actions, fake_encoder)
-        in_order = evaluate_segments(workspace, held_out, scorer, actions)
-        as_stills = evaluate_segments(workspace, held_out, lambda v: scorer(v), actions)
-        assert cross_validate_segments(workspace, labels) > 0.75
-        assert cross_validate_segments(workspace, held_out) is None
+    labels = table([label for video in training for label in video], tmp_path / "train.csv")
+    held_out, session = table(held_out, tmp_path / "test.csv"), gerund.Gerund(fake_encoder)
+    assert session.learn(labels, tmp_path / "r").accuracy > 0.75
+    assert session.learn(held_out).accuracy is None
+    recognizer = load_recognizer(tmp_path / "r").recognizer
+
+    class AsStills:
+        def scorer(self, *asked):
+            return lambda seen: recognizer.scorer(*asked)(Observations.of(seen.vectors))
+
+    actions = recognizer.actions[::-1]
+    in_order = session.evaluate(held_out, actions, recognizer=recognizer)
     assert in_order["frame_accuracy"] > 0.8 and in_order["segment_f1_50"] > 0.8
-    assert as_stills["frame_accuracy"] < 0.7
+    assert session.evaluate(held_out, actions, recognizer=AsStills())["frame_accuracy"] < 0.7
 
 
-def test_time_left_unlabelled_is_learned_as_none_of_these(four_rooms, fake_encoder):
+def test_time_left_unlabelled_is_learned_as_none_of_these(four_rooms, tmp_path, fake_encoder):
     labels = [x for room in four_rooms[:3] for x in room if x.action == "up"]
-    with Workspace(fake_encoder) as workspace:
-        recognizer = learn_segments(workspace, labels)
-        (entry,) = workspace.entries(labels[0].path)
-        scorer = recognizer.scorer(recognizer.actions, fake_encoder)
-        result = tag_video(workspace.library, fake_encoder, entry.digest, scorer, [Action("up")])
+    learned = gerund.learn(table(labels, tmp_path / "up.csv"), encoder=fake_encoder)
+    [result] = gerund.tag(labels[0].path, recognizer=learned.recognizer, encoder=fake_encoder)
     answers = [next(s.action for s in result.segments if s.end > time) for time in (4.5, 10.5)]
     assert answers == ["up", None]
 
 
 def test_bad_labels_name_the_cause(thirty_shots, fake_encoder, tmp_path):
-    with Workspace(fake_encoder) as workspace:
-        for start in (4000, 0):
-            with pytest.raises(GerundError, match=f"runs from {start} to 9000 s"):
-                learn_segments(workspace, [Annotation(thirty_shots, "up", start, 9000)])
-        with pytest.raises(GerundError, match="not among the actions"):
-            evaluate_segments(workspace, [Annotation(thirty_shots, "up")], None, [Action("down")])
-        learn_segments(
-            workspace, [Annotation(thirty_shots, "up"), Annotation(tmp_path / "gone.mp4", "up")]
-        )
-        assert [error.error for error in workspace.summary.errors] == ["no such file"]
+    def learn(*labels):
+        return gerund.learn(table(labels, tmp_path / "labels.csv"), encoder=fake_encoder)
+
+    for start in (4000, 1):
+        with pytest.raises(GerundError, match=f"runs from {start} to 9000 s"):
+            learn(Annotation(thirty_shots, "up", start, 9000))
+    learned = learn(Annotation(thirty_shots, "up"), Annotation(tmp_path / "gone.mp4", "up"))
+    assert [error.error for error in learned.summary.errors] == ["No such file or directory"]

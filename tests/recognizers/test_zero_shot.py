@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from conftest import EXAMPLES
 
-from gerund.answering.deciding import decide
 from gerund.media.photos import open_photo
 from gerund.model import metrics
 from gerund.model.actions import Action
 from gerund.model.arrays import unit
+from gerund.model.observations import Observations
 from gerund.recognizers.base import shown_scores
 from gerund.recognizers.examples.recognizer import ExampleRecognizer
 from gerund.recognizers.zero_shot.phrase_bank import glossary, needs_a_person, phrase_bank
@@ -18,7 +18,8 @@ from gerund.recognizers.zero_shot.wording import TEMPLATES, encode_actions
 
 
 def scorer(actions, encoder):
-    return ZeroShotRecognizer(tuple(actions)).scorer(actions, encoder)
+    score = ZeroShotRecognizer(tuple(actions)).scorer(actions, encoder)
+    return lambda photos: score(Observations.of(photos))
 
 
 def reference(data, name):
@@ -65,7 +66,7 @@ def test_foreign_names_move_toward_their_entries_and_english_ones_stay(encoder):
 def test_the_vocabulary_runs_no_text_model_and_refuses_photos_with_no_one(encoder, examples):
     with patch.object(encoder, "encode_phrases", side_effect=AssertionError):
         scores = scorer(vocabulary(), encoder)(np.stack(list(examples.values())))
-    *things, photographer = decide(scores, vocabulary())
+    *things, photographer = results_of(scores, vocabulary())
     assert [result.action for result in things] == [None] * 3
     assert photographer.action is not None
     assert {"taking a photograph", "filming with a video camera"} & {
@@ -76,7 +77,7 @@ def test_the_vocabulary_runs_no_text_model_and_refuses_photos_with_no_one(encode
 def test_a_list_may_name_things_that_need_no_person(encoder, examples):
     actions = [Action("a cat"), Action("petting a cat")]
     assert [*map(needs_a_person, actions)] == [False, True]
-    (result,) = decide(scorer(actions[:1], encoder)(examples["cat"][None]), actions[:1])
+    (result,) = results_of(scorer(actions[:1], encoder)(examples["cat"][None]), actions[:1])
     assert result.action == "a cat"
 
 
@@ -112,7 +113,7 @@ def test_actions_left_off_the_list_get_no_answer(har15, encoder, size):
         kept = (start + np.arange(size)) % 15
         listed = [actions[column] for column in kept]
         said = np.array(
-            [x.action is not None for x in decide(scorer(listed, encoder)(photos), listed)]
+            [x.action is not None for x in results_of(scorer(listed, encoder)(photos), listed)]
         )
         answered.append(said[np.isin(labels, kept)].mean())
         refused.append(1 - said[~np.isin(labels, kept)].mean())
@@ -146,7 +147,9 @@ def test_examples_teach_actions_whose_names_mean_nothing(har15, shared_data, enc
         train[taught], [names[x] for x in train_labels[taught]], [actions[10]], encoder=encoder
     )
     names[10] = actions[10].name  # It has no examples, so its name must do.
-    results = decide(learned.scorer(learned.actions, encoder)(photos), learned.actions)
+    results = results_of(
+        learned.scorer(learned.actions, encoder)(Observations.of(photos)), learned.actions
+    )
     for label, name in names.items():
         assert (
             np.mean([results[row].action == name for row in np.flatnonzero(labels == label)]) > 0.7

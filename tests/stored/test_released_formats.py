@@ -17,6 +17,7 @@ from gerund.cluster.shards import from_shard
 from gerund.collection.project import Project
 from gerund.library.workspace import Workspace
 from gerund.model.actions import Action
+from gerund.model.observations import Observations
 from gerund.readers.trees import read_tree
 from gerund.recognizers.saving import load_recognizer
 
@@ -52,7 +53,9 @@ def test_a_recognizer_gives_the_scores_that_it_gave(kind, fake_encoder):
     recognizer = load_recognizer(STORED / f"{kind}.gerund").recognizer
     with Workspace(fake_encoder) as workspace:
         _, vectors = workspace.embed(PHOTOS)
-    scores = recognizer.scorer(recognizer.actions, fake_encoder)(vectors).probabilities
+    scores = recognizer.scorer(recognizer.actions, fake_encoder)(
+        Observations.of(vectors)
+    ).probabilities
     assert [action.name for action in recognizer.actions] == list(expected)
     assert np.allclose(scores.T, list(expected.values()), atol=1e-3)
 

@@ -1,53 +1,102 @@
-"""From a call's `actions`, `recognizer` and `encoder` to something that scores vectors."""
+"""From a call's arguments to a pipeline."""
 
 import os
-from functools import cached_property
+from dataclasses import replace
+from functools import cached_property, partial
 from pathlib import Path
+from typing import Unpack
 
-from gerund.encoders.loading import EncoderChoice
+from gerund.answering.correcting import Corrector
+from gerund.answering.deciding import STRICTNESS, Rules
+from gerund.answering.engine import Engine
+from gerund.answering.pipeline import Pipeline
+from gerund.answering.questions import Question
 from gerund.encoders.pretrained import DEFAULT_SPACE
-from gerund.library.workspace import Workspace
+from gerund.library.corrections import stored_corrections
+from gerund.library.workspace import Looking
+from gerund.model.actions import Action, by_group
+from gerund.model.trees import Node
 from gerund.readers.actions import ActionList, is_tree_file, to_actions
 from gerund.readers.trees import read_tree
 from gerund.recognizers.base import Recognizer, Scorer
 from gerund.recognizers.saving import Saved, load_recognizer
 from gerund.recognizers.zero_shot.recognizer import ZeroShotRecognizer
 from gerund.recognizers.zero_shot.vocabulary import vocabulary
-from gerund.system.progress import Progress, silent
 
 RecognizerChoice = str | os.PathLike[str] | Saved | Recognizer | None
 
 
+class Asking(Looking, total=False):
+    """The options of every call that gives answers."""
+
+    recognizer: RecognizerChoice
+    strictness: float
+    multi: bool
+    closed: bool
+
+
 class Recognition:
-    """The list is the one given, else the recognizer's own, else the built-in vocabulary."""
+    """The list is the one given, else the recognizer's own, else the built-in one."""
 
     def __init__(
         self,
-        actions: ActionList | None = None,
+        engine: Engine,
+        actions: ActionList | Node | None = None,
+        *,
         recognizer: RecognizerChoice = None,
-        encoder: EncoderChoice = None,
-        fast: bool = False,
-        progress: Progress = silent,
+        strictness: float = STRICTNESS,
+        multi: bool = False,
+        closed: bool = False,
+        **looking: Unpack[Looking],
     ) -> None:
+        self.rules = Rules(strictness, multi, closed)
         if isinstance(recognizer, str | os.PathLike):
             recognizer = load_recognizer(recognizer)
         self._saved = recognizer if isinstance(recognizer, Saved) else None
         if isinstance(recognizer, Saved):
             # The default model may sit in another folder here than where the file was made.
-            encoder = encoder or (None if recognizer.space == DEFAULT_SPACE else recognizer.encoder)
+            if not (looking.get("encoder") or engine.encoder) and recognizer.space != DEFAULT_SPACE:
+                looking["encoder"] = recognizer.encoder
             recognizer = recognizer.recognizer
-        self.open_list = actions is None and recognizer is None
+        if isinstance(actions, os.PathLike) and is_tree_file(Path(actions)):
+            actions = read_tree(Path(actions))
+        self.tree = actions if isinstance(actions, Node) else None
+        self.open_list = False
         if actions is not None:
-            self.actions = to_actions(actions)
+            self.actions = to_actions(actions.actions if isinstance(actions, Node) else actions)
+        elif recognizer:
+            self.actions = recognizer.actions
         else:
-            self.actions = recognizer.actions if recognizer else vocabulary()
-        from_tree = isinstance(actions, os.PathLike) and is_tree_file(Path(actions))
-        self.tree = read_tree(Path(actions)) if from_tree else None  # type: ignore[arg-type]
-        self.recognizer: Recognizer = recognizer or ZeroShotRecognizer(self.actions)
-        self.workspace = Workspace(encoder, fast, progress)
+            self.use_built_in_list()
+        self.recognizer: Recognizer | None = recognizer
+        """None for the default, which goes by the actions' names."""
+        self.workspace = engine.workspace(**looking)
+        self._engine = engine
+
+    def use_built_in_list(self) -> None:
+        self.actions, self.tree, self.open_list = vocabulary(), None, True
+
+    def use_list(self, actions: tuple[Action, ...]) -> None:
+        self.actions, self.tree, self.open_list = actions, None, False
 
     @cached_property
-    def scorer(self) -> Scorer:
+    def predicting(self) -> Pipeline:
+        """The pipeline without the user's corrections. Making it reads the actions' names."""
         if self._saved:
             self._saved.check(self.workspace.encoder)
-        return self.recognizer.scorer(self.actions, self.workspace.encoder, self.workspace.progress)
+        questions = {
+            name: Question(actions, self._scorer(actions), self.tree, self.open_list)
+            for name, actions in by_group(self.actions).items()
+        }
+        return Pipeline(questions, self.rules)
+
+    @cached_property
+    def pipeline(self) -> Pipeline:
+        return replace(self.predicting, corrector=Corrector(stored_corrections()))
+
+    def _scorer(self, actions: tuple[Action, ...]) -> Scorer:
+        encoder, progress = self.workspace.encoder, self.workspace.progress
+        if self.recognizer:
+            return self.recognizer.scorer(actions, encoder, progress)
+        make = partial(ZeroShotRecognizer(actions).scorer, actions, encoder, progress)
+        return self._engine.keep((encoder, actions), make)

@@ -1,12 +1,16 @@
 """The likeliest sequence of answers, when changing one's answer has a cost."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import NDArray
 
 from gerund.model.arrays import Matrix
-from gerund.model.frames import Frames
+from gerund.model.observations import Observations
 from gerund.recognizers.base import Scores
 
+LONGEST_BLINK = 1.0
+"""Seconds of black, as in a fade, that still belong to the segment beside them."""
 SWITCH_COST = 0.5
 """In nats × seconds: an action of one second needs odds of about 3 to 1 to interrupt another."""
 REFUSAL_COST = 2.0
@@ -15,7 +19,21 @@ _REACH = 0.5  # seconds; a longer stretch is still, so its frame holds up to nea
 _FLOOR = 0.02  # no frame is taken to rule an action out
 
 
-def steady_choice(scores: Scores, frames: Frames, strictness: float) -> NDArray[np.intp]:
+def smooth(scores: Scores, track: Observations, strictness: float) -> tuple[Matrix, Matrix, Scores]:
+    """A track's runs of stretches with one answer: their starts, stops and mean scores."""
+    choice = steady_choice(scores, track, strictness)
+    changed = (choice[1:] != choice[:-1]) | (track.starts[1:] > track.stops[:-1] + LONGEST_BLINK)
+    firsts = np.flatnonzero(np.r_[True, changed])
+    lasts = np.r_[firsts[1:], len(choice)] - 1
+    means = _means(scores, track.seconds, firsts)
+    if means.fits is not None:  # a doubtful run that its neighbours vouch for is answered too
+        means = replace(means, fits=np.maximum(means.fits, strictness * (choice[firsts] >= 0)))
+    delays = np.r_[0, switch_delays(scores, track, choice), 0]
+    starts, stops = track.starts + delays[:-1], track.stops + delays[1:]
+    return starts[firsts].round(6), stops[lasts].round(6), means
+
+
+def steady_choice(scores: Scores, frames: Observations, strictness: float) -> NDArray[np.intp]:
     """(stretches,): each stretch's action, or −1 for none of these, without flicker."""
     choice = _steady(scores.probabilities, frames, SWITCH_COST)
     if scores.fits is None:
@@ -28,7 +46,7 @@ def steady_choice(scores: Scores, frames: Frames, strictness: float) -> NDArray[
     return np.where(fitting, choice, -1)
 
 
-def switch_delays(scores: Scores, frames: Frames, choice: NDArray[np.intp]) -> Matrix:
+def switch_delays(scores: Scores, frames: Observations, choice: NDArray[np.intp]) -> Matrix:
     """(stretches − 1,): how long after each stretch's stop its action gives way to the next one's.
 
     A stretch's frame is from its middle, so the switch lies between two frames: where the line
@@ -44,7 +62,7 @@ def switch_delays(scores: Scores, frames: Frames, choice: NDArray[np.intp]) -> M
     return np.round(delays * frames.continuity * movable, 3)
 
 
-def _steady(probabilities: Matrix, frames: Frames, cost: float) -> NDArray[np.intp]:
+def _steady(probabilities: Matrix, frames: Observations, cost: float) -> NDArray[np.intp]:
     evidence = frames.seconds[:, None] * np.log(probabilities + _FLOOR)
     return best_path(evidence, cost * frames.continuity)
 
@@ -65,3 +83,19 @@ def best_path(evidence: Matrix, costs: Matrix) -> NDArray[np.intp]:
     for step in range(steps - 1, 0, -1):
         path[step - 1] = leaders[step] if switched[step, path[step]] else path[step]
     return path
+
+
+def _means(scores: Scores, weights: Matrix, firsts: NDArray[np.intp]) -> Scores:
+    """Weighted means of the rows from each of `firsts` up to the next."""
+    weights = np.asarray(weights, np.float64) + 1e-9
+
+    def mean(values: Matrix, by: Matrix) -> Matrix:
+        return (np.add.reduceat(values.T * by, firsts, axis=-1) / np.add.reduceat(by, firsts)).T
+
+    fits, independent = scores.fits, scores.independent
+    return Scores(
+        # A frame that fits no action has no say in which one it is.
+        mean(scores.probabilities, weights if fits is None else weights * (fits + 1e-9)),
+        None if fits is None else mean(fits, weights),
+        None if independent is None else mean(independent, weights),
+    )

@@ -5,12 +5,12 @@ import os
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from gerund.answering.engine import Engine
 from gerund.concepts.captioned import PathLike, read_captioned, text_vectors
 from gerund.concepts.discovery import THRESHOLD, Dropped, NoConcepts, discover_tree
 from gerund.concepts.tree_page import tree_page
 from gerund.encoders.loading import EncoderChoice
 from gerund.errors import GerundError
-from gerund.library.workspace import Workspace
 from gerund.model.result import Summary
 from gerund.model.trees import Node
 from gerund.readers.trees import write_tree
@@ -30,6 +30,7 @@ class Discovered:
 
 
 def discover(
+    engine: Engine,
     captions: PathLike,
     *,
     images: PathLike | None = None,
@@ -53,7 +54,7 @@ def discover(
     page_file = Path(html).expanduser() if html else tree_file and tree_file.with_suffix(".html")
     _check_outputs(Path(captions).expanduser(), tree_file, page_file)
     captioned = read_captioned(captions, images, progress)
-    with Workspace(encoder, fast, progress) as workspace:
+    with engine.workspace(encoder=encoder, fast=fast, progress=progress) as workspace:
         embed = text_vectors(word_vectors, workspace.encoder)
         corpus = captioned.encode(workspace)
     try:

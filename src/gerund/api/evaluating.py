@@ -4,24 +4,29 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
-import numpy as np
-
-from gerund.answering.deciding import STRICTNESS, answerable, check_strictness
-from gerund.answering.recognising import Recognition, RecognizerChoice
-from gerund.encoders.loading import EncoderChoice
+from gerund.answering.engine import Engine
+from gerund.answering.pipeline import Pipeline
+from gerund.answering.recognising import Asking, Recognition
 from gerund.errors import GerundError
-from gerund.evaluation.labelled import PathLike, action_names, has_video, labels_with_negatives
+from gerund.evaluation.labelled import (
+    PathLike,
+    gather,
+    users_labels,
+)
 from gerund.evaluation.photos import Assessment
+from gerund.evaluation.timelines import Agreement
+from gerund.evaluation.videos import judge
 from gerund.model.actions import Action
 from gerund.model.annotations import Annotation
+from gerund.model.answers import NONE, Answers
+from gerund.model.labelled import Labelled
 from gerund.model.result import Summary
 from gerund.readers.actions import ActionList, to_actions
-from gerund.recognizers.base import shown_scores
 from gerund.recognizers.examples.recognizer import label_table, with_labelled
+from gerund.recognizers.learning import all_actions
 from gerund.system.atomic import replacing
-from gerund.system.progress import Progress, silent
 
 log = logging.getLogger("gerund")
 _BLOCK = 4096
@@ -41,43 +46,41 @@ class Evaluation:
 
 
 def evaluate(
+    engine: Engine,
     labelled: PathLike,
     actions: ActionList | None = None,
     *,
-    recognizer: RecognizerChoice = None,
     negatives: PathLike | None = None,
     report: PathLike | None = None,
-    strictness: float = STRICTNESS,
-    multi: bool = False,
-    encoder: EncoderChoice = None,
-    fast: bool = False,
-    progress: Progress = silent,
+    **asking: Unpack[Asking],
 ) -> Evaluation:
     """Score the labelled files, and write an HTML page to `report` if that is given.
 
     The list is `actions`, else the recognizer's own if it covers the labels, else the labels' own.
-    A photo whose action is not in the list counts as none of these.
+    A label whose action is not in the list counts as none of these.
     """
-    check_strictness(strictness)
     if report is not None and Path(report).suffix.lower() not in (".html", ".htm"):
         raise GerundError(f"The report is a web page, but {report} is not. End its name in .html.")
-    labels = labels_with_negatives(labelled, negatives)
-    recognition = Recognition(actions, recognizer, encoder, fast, progress)
+    recognition = Recognition(engine, actions, **asking)
     known = () if recognition.open_list else recognition.actions
-    names = action_names(labels, known)
+    labels = users_labels(labelled, known, negatives)
     if actions is None:
-        recognition.actions = _list_for(names, known)
+        recognition.use_list(_list_for(labels, known))
+    _warn_of_unlisted(labels, recognition.actions)
+    pipeline = recognition.predicting  # Text first: its model can then make room for the other.
     assessment = None
     with recognition.workspace as workspace:
-        if has_video(labels):
-            from gerund.evaluation.videos import evaluate_segments
-
-            scorer, listed = recognition.scorer, recognition.actions
-            figures: dict[str, Any] = evaluate_segments(
-                workspace, labels, scorer, listed, strictness
-            )
+        seen = gather(workspace, labels)
+        if seen.tracks:
+            if recognition.rules.multi:
+                raise GerundError("--multi measures photos, and not video. Leave it out.")
+            totals: dict[str, Agreement] = {}
+            judge(pipeline, seen.tracks, totals)
+            if not totals:
+                raise GerundError("No labelled time has a listed action. Check --actions.")
+            figures: dict[str, Any] = next(iter(totals.values())).measures()
         else:
-            assessment = _assess(recognition, labels, names, strictness, multi)
+            assessment = _assess(pipeline, seen)
             figures = assessment.to_dict()
     if report is not None:
         from gerund.evaluation.report import report_page
@@ -87,8 +90,8 @@ def evaluate(
     return Evaluation(figures, workspace.summary)
 
 
-def _list_for(names: Sequence[str | None], known: Sequence[Action]) -> tuple[Action, ...]:
-    labelled, own = with_labelled((), names), {action.words: action for action in known}
+def _list_for(labels: Sequence[Annotation], known: Sequence[Action]) -> tuple[Action, ...]:
+    labelled, own = all_actions((), labels), {action.words: action for action in known}
     if known and all(action.words in own for action in labelled):
         return tuple(known)
     if not labelled:
@@ -96,28 +99,19 @@ def _list_for(names: Sequence[str | None], known: Sequence[Action]) -> tuple[Act
     return to_actions(own.get(action.words, action) for action in labelled)
 
 
-def _assess(
-    recognition: Recognition,
-    labels: Sequence[Annotation],
-    names: Sequence[str | None],
-    strictness: float,
-    multi: bool,
-) -> Assessment:
-    actions = recognition.actions
-    if unlisted := with_labelled(actions, names)[len(actions) :]:
+def _warn_of_unlisted(labels: Sequence[Annotation], actions: Sequence[Action]) -> None:
+    if unlisted := with_labelled(actions, [label.action for label in labels])[len(actions) :]:
         some = ", ".join(f'"{action.name}"' for action in unlisted[:3])
         more = f" and {len(unlisted) - 3:,} more" if len(unlisted) > 3 else ""
         log.warning("Not in the action list, so counted as none of these: %s%s.", some, more)
-    scorer = recognition.scorer  # Text first: its model can then make room for the photos' one.
-    places, vectors = recognition.workspace.embed(label.path for label in labels)
-    paths = [str(labels[place].path) for place in places]
-    firsts, truth = label_table(paths, [names[place] for place in places], actions)
-    shown, answered = [], []
-    for start in range(0, len(firsts), _BLOCK):
-        scores = scorer(vectors[firsts[start : start + _BLOCK]])
-        shown.append(shown_scores(scores, multi))
-        best = shown[-1].max(axis=1)
-        fits = np.ones(len(best)) if scores.fits is None else scores.fits
-        answered.append(best >= strictness if multi else answerable(fits, best, strictness))
-    photos = [paths[first] for first in firsts]
-    return Assessment(photos, actions, truth, np.concatenate(shown), np.concatenate(answered))
+
+
+def _assess(pipeline: Pipeline, seen: Labelled) -> Assessment:
+    assert seen.stills is not None
+    group, question = next(iter(pipeline.questions.items()))
+    things = list(zip((label.path for label in seen.labels), seen.stills.subjects, strict=True))
+    firsts, truth = label_table(things, [x.action for x in seen.labels], question.actions)
+    blocks = (firsts[start : start + _BLOCK] for start in range(0, len(firsts), _BLOCK))
+    answers = Answers.joined([pipeline.predict(seen.stills[rows])[group] for rows in blocks])
+    photos = [str(seen.labels[first].path) for first in firsts]
+    return Assessment(photos, question.actions, truth, answers.scores, answers.choices != NONE)

@@ -3,20 +3,20 @@
 import os
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 from PIL import Image, ImageOps
 
-from gerund.answering.deciding import STRICTNESS
-from gerund.answering.recognising import Recognition, RecognizerChoice
-from gerund.api.tagging import Tagger
-from gerund.encoders.convnets import Convnet
-from gerund.encoders.loading import EncoderChoice
+from gerund.answering.engine import Engine
+from gerund.answering.pipeline import Pipeline
+from gerund.answering.questions import Question
+from gerund.answering.recognising import Asking, Recognition
+from gerund.answering.tagger import Tagger, check_top
 from gerund.errors import GerundError
 from gerund.explaining import heatmaps
 from gerund.explaining.occlusion import log_odds, occlusion, summarise
-from gerund.library.workspace import Source, as_image, as_list
+from gerund.library.sources import Source, as_image, as_list
 from gerund.model.arrays import Embeddings
 from gerund.model.result import Result
 from gerund.readers.actions import ActionList
@@ -24,24 +24,20 @@ from gerund.readers.filenames import kind_by_name
 from gerund.recognizers.attributes.photos import attribute_reader, contrasts
 from gerund.recognizers.attributes.recognizer import AttributeRecognizer
 from gerund.recognizers.attributes.tables import action_attributes
-from gerund.system.progress import Progress, silent
 from gerund.verbs.schema import describe
 
 LARGEST_GRID = 14
 
 
 def explain(
+    engine: Engine,
     photo: Source,
     actions: ActionList | None = None,
     *,
-    recognizer: RecognizerChoice = None,
     top: int = 3,
-    strictness: float = STRICTNESS,
     grid: int = 5,
     picture: str | os.PathLike[str] | None = None,
-    encoder: EncoderChoice = None,
-    fast: bool = False,
-    progress: Progress = silent,
+    **asking: Unpack[Asking],
 ) -> Result:
     """What `tag` says of one photo, with the photo's `attributes` and an `explanation`.
 
@@ -51,20 +47,34 @@ def explain(
     source = _one_photo(photo)
     if grid not in (0, *range(3, LARGEST_GRID + 1)):
         raise GerundError(f"The grid is {grid}. Give 3 to {LARGEST_GRID} cells a side, or 0.")
-    if top < 1:
-        raise GerundError(f"Cannot show the top {top} actions. Ask for 1 or more.")
+    check_top(top)
     out = None if picture is None else heatmaps.check_destination(Path(picture).expanduser())
-    recognition = Recognition(actions, recognizer, encoder, fast, progress)
-    _ = recognition.scorer
-    with recognition.workspace as workspace:
-        [entry] = workspace.entries([source])
-        [result] = Tagger(recognition, max(top, 2), strictness).results([entry])
+    if asking.get("people") or asking.get("boxes") is not None:
+        raise GerundError("explain looks at a whole photo. Crop the person, and give that.")
+    recognition = Recognition(engine, actions, **asking)
+    with recognition.workspace:
+        return explained(recognition, recognition.pipeline, source, top, grid, out)
+
+
+def explained(
+    recognition: Recognition,
+    pipeline: Pipeline,
+    source: Source,
+    top: int,
+    grid: int,
+    out: Path | None = None,
+) -> Result:
+    """`explain`, for arguments that have been checked. With groups, it explains the first."""
+    workspace, progress = recognition.workspace, recognition.workspace.progress
+    question = next(iter(pipeline.questions.values()))
+    [entry] = workspace.entries([source])
+    [result] = Tagger(pipeline, workspace, max(top, 2)).results([entry])
     if result.actions is None:
         return result
 
-    place_of = {action.name: place for place, action in enumerate(recognition.actions)}
+    place_of = {action.name: place for place, action in enumerate(question.actions)}
     best = [place_of[scored.name] for scored in result.actions]
-    own = action_attributes([recognition.actions[place] for place in best])
+    own = action_attributes([question.actions[place] for place in best])
     names = [scored.name for scored in result.actions]
     explanation: dict[str, Any] = {
         "action_attributes": dict(zip(names[:top], map(describe, own), strict=False))
@@ -72,22 +82,22 @@ def explain(
     pair = (best[0], best[1]) if len(best) > 1 else None
     if pair:
         explanation |= {"winner": names[0], "runner_up": names[1]}
-        explanation |= _margin(recognition, entry.vector, pair)
-    if not isinstance(workspace.encoder, Convnet):
+        explanation |= _margin(recognition, question, entry.vector, pair)
+    if workspace.encoder.reads_text:
         read = attribute_reader(workspace.encoder, progress)(entry.vector[None])[0]
         result = replace(result, attributes=describe(read))
         if pair:
             explanation["contrasts"] = contrasts(read, own[0], own[1])
 
     pixels = workspace.encoder.prepare(as_image(source, workspace.encoder.size))
-    if hasattr(workspace.encoder, "attention"):
+    if workspace.encoder.has_attention:
         explanation["attention"] = workspace.encoder.attention(pixels).tolist()
     if pair and grid:
-        falls = occlusion(pixels, workspace.encoder, recognition.scorer, pair, grid, progress)
+        falls = occlusion(pixels, workspace.encoder, question.scorer, pair, grid, progress)
         explanation["occlusion"] = summarise(falls)
     if out:
         image = as_image(source, heatmaps.PANEL)
-        crops = getattr(workspace.encoder, "crops", False)
+        crops = workspace.encoder.crops
         heatmaps.save_panels(_panels(image, crops, explanation), out)
         explanation["picture"] = str(out)
     return replace(result, actions=(result.actions or ())[:top], explanation=explanation)
@@ -104,11 +114,13 @@ def _one_photo(photo: Source) -> Source:
     return source
 
 
-def _margin(recognition: Recognition, vector: Embeddings, pair: tuple[int, int]) -> dict[str, Any]:
-    margin: dict[str, Any] = {"log_odds": log_odds(recognition.scorer, vector[None], pair).item()}
+def _margin(
+    recognition: Recognition, question: Question, vector: Embeddings, pair: tuple[int, int]
+) -> dict[str, Any]:
+    margin: dict[str, Any] = {"log_odds": log_odds(question.scorer, vector[None], pair).item()}
     if isinstance(recognition.recognizer, AttributeRecognizer):
         margin["terms"] = recognition.recognizer.margin_terms(
-            vector, recognition.actions, recognition.workspace.encoder, pair
+            vector, question.actions, recognition.workspace.encoder, pair
         )
     return margin
 

@@ -5,12 +5,14 @@ import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
+from gerund.answering.engine import Engine
+from gerund.api.tagging import Tagging, iter_tags
 from gerund.errors import GerundError
 from gerund.exports.destinations import Destination
 from gerund.exports.kinds import KINDS, Kind, find_kind
-from gerund.library.workspace import as_list
+from gerund.library.sources import as_list
 from gerund.media.files import find_media
 from gerund.model.actions import Action
 from gerund.model.result import Result, Summary
@@ -41,21 +43,20 @@ class Exported:
 
 
 def export(
+    engine: Engine,
     sources: Place | Iterable[Place] | Iterable[Result],
     to: str,
     out: Place,
     actions: ActionList | None = None,
     *,
     overwrite: bool = False,
-    **options: Any,
+    **options: Unpack[Tagging],
 ) -> Exported:
     """Tag photos and videos, and write the answers to `out` as one of the `KINDS`.
 
     `sources` are files and folders, or results that `tag` or `search` gave. `actions` and the other
     options are those of `tag`. Nothing is overwritten without `overwrite`.
     """
-    from gerund.api.tagging import iter_tags
-
     given = [sources] if isinstance(sources, str | os.PathLike) else list(sources)
     results = [each for each in given if isinstance(each, Result)]
     if len(results) == len(given):
@@ -77,7 +78,7 @@ def export(
             )
         neighbours = {os.path.dirname(found.path) for found in media if found.kind == "photo"}
         paths = [found.path for found in media if found.kind != "photo"]
-    stream = iter_tags(paths, actions, **options)
+    stream = iter_tags(engine, paths, actions, **options)
     results = list(stream)
     for result in results:
         if result.warning:

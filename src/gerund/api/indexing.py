@@ -5,10 +5,12 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
+from gerund.answering.engine import Engine
 from gerund.api.searching import Searcher
 from gerund.encoders.loading import EncoderChoice
 from gerund.errors import GerundError
-from gerund.library.workspace import Workspace, as_list
+from gerund.library.sources import as_list
+from gerund.library.workspace import Workspace
 from gerund.media.files import find_media
 from gerund.model.result import Summary
 from gerund.retrieval.filters import Place
@@ -18,6 +20,7 @@ log = logging.getLogger("gerund")
 
 
 def index(
+    engine: Engine,
     paths: Place | Iterable[Place],
     *,
     vectors: str | os.PathLike[str] | None = None,
@@ -36,7 +39,7 @@ def index(
         raise GerundError("Give --vectors or --cluster, not both: ready vectors need no cluster.")
     if shards and not cluster:
         raise GerundError("--shards keeps a cluster's output. Add --cluster, or leave it out.")
-    with Workspace(encoder, fast, progress) as workspace:
+    with engine.workspace(encoder=encoder, fast=fast, progress=progress) as workspace:
         if cluster:
             from gerund.cluster.indexing import index_on_cluster
 

@@ -5,26 +5,44 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from inspect import signature
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack, cast
 
-from gerund.encoders.loading import EncoderChoice
+from gerund.answering.engine import Engine
 from gerund.errors import GerundError
-from gerund.evaluation.labelled import PathLike, action_names, has_video, labels_with_negatives
-from gerund.library.workspace import Workspace
-from gerund.model.actions import Action
+from gerund.evaluation.labelled import (
+    PathLike,
+    gather,
+    users_labels,
+)
+from gerund.evaluation.teaching import teach
+from gerund.library.workspace import Looking, Workspace
+from gerund.model.actions import Action, words_of
 from gerund.model.annotations import Annotation
 from gerund.model.result import Summary
 from gerund.readers.actions import ActionList, to_actions
 from gerund.recognizers.base import Recognizer
-from gerund.recognizers.examples.recognizer import ExampleRecognizer
+from gerund.recognizers.learning import all_actions
 from gerund.recognizers.saving import load_recognizer, save_recognizer
-from gerund.system.progress import Progress, silent
 
 if TYPE_CHECKING:
     from gerund.papers.gao_nevatia.learning import LearnedFromCaptions
 
 log = logging.getLogger("gerund")
 DEFAULT_METHOD = "examples"
+
+
+class Learning(Looking, total=False):
+    """The options of the papers' methods, which their pages of the manual describe."""
+
+    images: PathLike
+    steps: int
+    fine_tune: int
+    train_encoder: int
+    attributes: str
+    verb_data: PathLike
+    word_vectors: PathLike
+    correct_hubness: bool
+    seed: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +65,7 @@ class Learned:
 
 
 def learn(
+    engine: Engine,
     examples: PathLike | None = None,
     out: PathLike | None = None,
     *,
@@ -54,17 +73,21 @@ def learn(
     negatives: PathLike | None = None,
     captions: PathLike | None = None,
     method: str | None = None,
-    encoder: EncoderChoice = None,
-    fast: bool = False,
-    progress: Progress = silent,
-    **options: Any,
+    **given: Unpack[Learning],
 ) -> "Learned | LearnedFromCaptions":
     """Learn a recognizer, and save it to `out` if that is given.
 
     `examples` is a folder per action or a table of `path,action[,start,end]`, where "none" labels
-    a negative example. `actions` adds descriptions, and actions to know by name alone. `options`
-    go to the papers' methods: see `learn_attributes` and `learn_from_captions`.
+    a negative example. `actions` adds descriptions, and actions to know by name alone. With
+    `captions` and `images`, it learns from captioned photos. `Learning` lists the other options.
     """
+    looking = cast(Looking, {x: given[x] for x in given if x in Looking.__optional_keys__})  # type: ignore[literal-required]
+    options: dict[str, Any] = {x: value for x, value in given.items() if x not in looking}
+    workspace = engine.workspace(**looking)
+    if workspace.best:
+        raise GerundError("--best is for answers, and not for learning. Leave it out.")
+    if (captions is not None or method not in (None, DEFAULT_METHOD)) and workspace.finder:
+        raise GerundError("The papers' methods learn from whole photos. Leave out --people.")
     target = None if out is None else _free_to_write(Path(out).expanduser())
     if captions is not None:
         from gerund.papers.gao_nevatia.learning import learn_from_captions
@@ -74,7 +97,7 @@ def learn(
         if actions is None:
             raise GerundError("--captions needs the actions to learn. Add --actions-file FILE.")
         _check_options(options, signature(learn_from_captions).parameters, "--captions")
-        options |= {"encoder": encoder, "fast": fast, "progress": progress}
+        options |= {"encoder": workspace.encoder, "progress": workspace.progress}
         return learn_from_captions(captions, actions, out=target, method=method, **options)
     if examples is None:
         raise GerundError("There is nothing to learn from. Give EXAMPLES, or --captions.")
@@ -82,51 +105,35 @@ def learn(
     listed = () if actions is None else to_actions(actions)
     if "images" in options:
         raise GerundError(f"--images goes with captions. Give them as --captions {examples}.")
-    labels = labels_with_negatives(examples, negatives)
-    with Workspace(encoder, fast, progress) as workspace:
+    labels = users_labels(examples, listed, negatives)
+    with workspace:
         if method not in (None, DEFAULT_METHOD):
             return _from_attributes(workspace, labels, listed, target, str(method), options)
         _check_options(options, (), "the default method")
-        learned = (_from_video if has_video(labels) else _from_photos)(workspace, labels, listed)
+        learned = _from_examples(workspace, labels, listed)
         if target:
             save_recognizer(learned.recognizer, workspace.encoder, target)
         return learned
 
 
-def _from_photos(
-    workspace: Workspace, labels: list[Annotation], actions: Sequence[Action]
+def _from_examples(
+    workspace: Workspace, labels: list[Annotation], listed: Sequence[Action]
 ) -> Learned:
-    every = action_names(labels, actions)
-    places, vectors = workspace.embed(label.path for label in labels)
-    names = [every[place] for place in places]
-    unread = [Action(name) for name in dict.fromkeys(every) if name and name not in set(names)]
-    for action in unread:
-        log.warning('No example of "%s" can be read, so its name alone will serve.', action.name)
-    recognizer = ExampleRecognizer.fit(
-        vectors, names, (*actions, *unread), encoder=workspace.encoder, progress=workspace.progress
-    )
+    actions, labelled = all_actions(listed, labels), gather(workspace, labels)
+    read = {words_of(label.action or "") for label in labelled.every_label}
+    for name in dict.fromkeys(label.action for label in labels):
+        if name and words_of(name) not in read:
+            log.warning('No example of "%s" can be read, so its name alone will serve.', name)
+    taught, summary = teach(labelled, actions, workspace), workspace.summary
     return Learned(
-        recognizer,
-        DEFAULT_METHOD,
-        workspace.summary.photos,
-        len({labels[place].path for place in places if every[place] is None}),
-        recognizer.accuracy,
-        recognizer.name_accuracy,
-        workspace.summary,
+        taught.recognizer,
+        "motion" if labelled.tracks else DEFAULT_METHOD,
+        summary.photos + summary.videos,
+        len({label.path for label in labelled.every_label if label.action is None}),
+        taught.accuracy,
+        taught.name_accuracy,
+        summary,
     )
-
-
-def _from_video(
-    workspace: Workspace, labels: list[Annotation], actions: Sequence[Action]
-) -> Learned:
-    from gerund.evaluation.videos import cross_validate_segments, learn_segments
-
-    _refuse_negatives(labels, actions, "Learning from video")
-    recognizer = learn_segments(workspace, labels, actions)
-    summary, workspace.summary = workspace.summary, Summary(errors=workspace.summary.errors)
-    accuracy = cross_validate_segments(workspace, labels, actions)  # It counts the files again.
-    files = summary.photos + summary.videos
-    return Learned(recognizer, "motion", files, accuracy=accuracy, summary=summary)
 
 
 def _from_attributes(
@@ -145,21 +152,16 @@ def _from_attributes(
     if out is None:
         raise GerundError(f"The method '{method}' needs a file to write. Give `out`.")
     _check_options(options, signature(learn_attributes).parameters, f"--method {method}")
-    _refuse_negatives(labels, unseen, f"--method {method}")
+    if negative := next((label for label in labels if label.action is None), None):
+        raise GerundError(
+            f"--method {method} takes no negative examples, such as {negative.path}. "
+            "Leave them out, or label them with what they do show."
+        )
     recognizer, encoder = learn_attributes(
         labels, workspace, out, method=method, unseen=unseen, **options
     )
     save_recognizer(recognizer, encoder, out)
     return Learned(recognizer, method, workspace.summary.photos, summary=workspace.summary)
-
-
-def _refuse_negatives(labels: list[Annotation], actions: Sequence[Action], job: str) -> None:
-    for label, name in zip(labels, action_names(labels, actions), strict=True):
-        if name is None:
-            raise GerundError(
-                f"{job} takes no negative examples, such as {label.path}. "
-                "Leave them out, or label them with what they do show."
-            )
 
 
 def _check_options(options: dict[str, Any], known: Any, method: str) -> None:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from gerund.answering.engine import Engine
 from gerund.answering.listing import Results
 from gerund.encoders.loading import EncoderChoice
 from gerund.encoders.pretrained import DEFAULT_SPACE
@@ -33,9 +34,9 @@ log = logging.getLogger("gerund")
 class Searcher:
     """Searches one library, again and again. Threads may share it, also while indexing runs."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, index: SearchIndex | None = None) -> None:
         self.workspace = workspace
-        self.index = SearchIndex(workspace.library, workspace.encoder.identity)
+        self.index = index or SearchIndex(workspace.library, workspace.encoder.identity)
 
     def search(self, query: Term, **options: Any) -> Results:
         """The `hits` for a query, as results."""
@@ -106,6 +107,7 @@ class Searcher:
 
 
 def search(
+    engine: Engine,
     query: Term,
     paths: Place | Iterable[Place] = (),
     *,
@@ -130,7 +132,7 @@ def search(
 
     If nothing matches well, the nearest come back, each with `NO_MATCH` as its `warning`.
     """
-    with Workspace(encoder, fast, progress) as workspace:
+    with engine.workspace(encoder=encoder, fast=fast, progress=progress) as workspace:
         places = _several(paths)
         # Everything that can be wrong with the call shows before hours of indexing, not after.
         scope = to_scope([places, _several(within)], since, until, kind, None)
@@ -141,7 +143,8 @@ def search(
         _require_query_first(query, local := _local(places))
         for _ in workspace.batches(local) if local else ():
             pass
-        searcher = Searcher(workspace)
+        key = (workspace.library, workspace.encoder.identity)
+        searcher = Searcher(workspace, engine.keep(key, lambda: SearchIndex(*key)))
         if not places and searcher.index.dimensions() is None:
             raise GerundError(
                 f"The library holds nothing from {workspace.encoder.name}{' with --fast' * fast}. "

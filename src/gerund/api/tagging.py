@@ -1,149 +1,73 @@
 """Naming the actions in photos and video."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import nullcontext
-from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Any
+from collections.abc import Iterator
+from typing import Unpack
 
-from gerund.answering.deciding import STRICTNESS, decide
+from gerund.answering.engine import Engine
 from gerund.answering.listing import Results, Stream
-from gerund.answering.recognising import Recognition, RecognizerChoice
-from gerund.encoders.loading import EncoderChoice
-from gerund.errors import UnreadableFile
-from gerund.library.corrections import Corrector
-from gerund.library.entries import Entry
-from gerund.library.store import as_vectors
-from gerund.library.workspace import Source, Sources, as_image, as_list
-from gerund.model.arrays import Embeddings, Matrix
+from gerund.answering.recognising import Asking, Recognition
+from gerund.answering.tagger import Tagger, check_top
+from gerund.library.sources import Sources, as_list
 from gerund.model.result import Result
 from gerund.readers.actions import ActionList
-from gerund.system.progress import Progress, silent
-from gerund.system.threads import sparing_cores
 
 
-def tag(sources: Sources, actions: ActionList | None = None, **options: Any) -> Results:
-    """A result for each photo and video, in order. The options are those of `iter_tags`."""
-    stream = iter_tags(sources, actions, **options)
-    return Results(stream, stream.summary)
+class Tagging(Asking, total=False):
+    top: int | None
+    attributes: bool
+
+
+def tag(
+    engine: Engine,
+    sources: Sources,
+    actions: ActionList | None = None,
+    **options: Unpack[Tagging],
+) -> Results:
+    """Name what people are doing: a result for each photo and video, in order.
+
+    `sources` are files, folders, Pillow images, arrays, a photo file's bytes or ready vectors.
+    `actions` is a list of names, a string of them between commas, a mapping of names to
+    descriptions or of groups to names, or the `Path` of a file. The options:
+
+    top         how many scores to list (5), or None for all
+    strictness  0 always answers; towards 1, only sure answers are given (0.5)
+    closed      every file is known to show a listed action
+    multi       several actions may be present at once
+    people      find each person, and name their action
+    boxes       your own boxes or tracks, in place of the detector's
+    detector    another detector's hub name or folder
+    attributes  add what the picture shows of the verb attributes
+    recognizer  a file from `learn`, or the recognizer that it returned
+    best, fast  take a second look at doubtful photos, or a cheaper first one
+    encoder     another encoder's hub name or folder
+    progress    a function of the stage's name, the steps done and the total
+    """
+    stream = iter_tags(engine, as_list(sources), actions, **options)
+    return Results(stream, stream.summary, stream.actions)
 
 
 def iter_tags(
+    engine: Engine,
     sources: Sources,
     actions: ActionList | None = None,
     *,
-    recognizer: RecognizerChoice = None,
-    top: int = 5,
-    strictness: float = STRICTNESS,
-    multi: bool = False,
-    regions: bool = False,
+    top: int | None = 5,
     attributes: bool = False,
-    encoder: EncoderChoice = None,
-    fast: bool = False,
-    progress: Progress = silent,
+    **asking: Unpack[Asking],
 ) -> Stream:
-    """Give each result as soon as it is ready, in memory that does not grow with the folder.
-
-    `sources` are files, folders, Pillow images or arrays. `actions` is a list of names, a string of
-    them between commas, or the `Path` of a file. `multi` gives each action its own probability,
-    `regions` also scores crops, and `attributes` adds what the photo shows of the verb attributes.
-    """
-    recognition = Recognition(actions, recognizer, encoder, fast, progress)
-    listed = as_list(sources)
-    total = recognition.workspace.count(listed)
-    tagger = Tagger(recognition, top, strictness, multi, regions, attributes)
-    _ = recognition.scorer  # Text first: its model can then make room for the photos' one.
+    """As `tag`, but each result comes when it is ready, and an iterator is read only as needed."""
+    check_top(top)
+    recognition = Recognition(engine, actions, **asking)
+    workspace = recognition.workspace
+    total = None
+    if not isinstance(sources, Iterator):
+        total = workspace.count(sources := as_list(sources))
+    # Text first: its model can then make room for the photos' one.
+    tagger = Tagger(recognition.pipeline, workspace, top, attributes)
 
     def results() -> Iterator[Result]:
-        with recognition.workspace as workspace:
-            for entries in workspace.batches(listed, total):
+        with workspace:
+            for entries in workspace.batches(sources, total):
                 yield from tagger.results(entries)
 
-    return Stream(results(), recognition.workspace.summary, recognition.actions)
-
-
-@dataclass
-class Tagger:
-    """Turns indexed files into answers. The user's corrections win."""
-
-    recognition: Recognition
-    top: int = 5
-    strictness: float = STRICTNESS
-    multi: bool = False
-    regions: bool = False
-    attributes: bool = False
-
-    def results(self, entries: Sequence[Entry]) -> Iterator[Result]:
-        photos = [entry for entry in entries if entry.kind == "photo" and not entry.error]
-        with sparing_cores() if any(entry.encoded for entry in entries) else nullcontext():
-            answers = iter(self._photos(photos) if photos else ())
-        for entry in entries:
-            if entry.error:
-                result = Result(error=entry.error)
-            else:
-                result = next(answers) if entry.kind == "photo" else self._video(entry)
-                result = self._correct(result, entry.digest)
-            yield replace(result, path=entry.path or None)
-
-    def _photos(self, photos: list[Entry]) -> list[Result]:
-        vectors = as_vectors([entry.packed for entry in photos if entry.packed])
-        if self.regions:
-            results = [self._regions(entry) for entry in photos]
-        else:
-            scores = self.recognition.scorer(vectors)
-            results = decide(scores, self.recognition.actions, **self._deciding)
-        if not self.attributes:
-            return results
-        from gerund.verbs.schema import describe
-
-        read = zip(results, self._read_attributes(vectors), strict=True)
-        return [replace(result, attributes=describe(row)) for result, row in read]
-
-    def _regions(self, entry: Entry) -> Result:
-        from gerund.answering.regions import find_regions
-
-        recognition, workspace = self.recognition, self.recognition.workspace
-        source: Source = entry.picture or entry.path
-        try:
-            image = as_image(source, 2 * workspace.encoder.size)
-        except UnreadableFile as error:
-            workspace.summary.errors.append(failed := Result(entry.path, error=str(error)))
-            return failed
-        return find_regions(
-            image,
-            recognition.scorer,
-            recognition.actions,
-            workspace.encoder,
-            entry.vector,
-            top=self.top,
-            strictness=self.strictness,
-        )
-
-    def _video(self, entry: Entry) -> Result:
-        from gerund.answering.videos import tag_video
-
-        recognition, workspace = self.recognition, self.recognition.workspace
-        return tag_video(
-            workspace.library,
-            workspace.encoder,
-            entry.digest,
-            recognition.scorer,
-            recognition.actions,
-            **self._deciding,
-        )
-
-    @property
-    def _deciding(self) -> dict[str, Any]:
-        tree = self.recognition.tree
-        return {"top": self.top, "strictness": self.strictness, "multi": self.multi, "tree": tree}
-
-    @cached_property
-    def _correct(self) -> Corrector:
-        return Corrector(self.recognition.actions, open_list=self.recognition.open_list)
-
-    @cached_property
-    def _read_attributes(self) -> Callable[[Embeddings], Matrix]:
-        from gerund.recognizers.attributes.photos import attribute_reader
-
-        workspace = self.recognition.workspace
-        return attribute_reader(workspace.encoder, workspace.progress)
+    return Stream(results(), workspace.summary, recognition.actions)

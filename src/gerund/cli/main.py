@@ -21,6 +21,7 @@ COMMANDS = (
     "discover",
     "learn",
     "evaluate",
+    "correct",
     "export",
     "serve",
     "library",

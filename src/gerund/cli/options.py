@@ -45,6 +45,28 @@ EncoderOption = Annotated[
 FastOption = Annotated[
     bool, typer.Option("--fast", help="Merge alike patches: quicker, and a little less accurate.")
 ]
+BestOption = Annotated[
+    bool, typer.Option("--best", help="Show doubtful photos to a larger model too.")
+]
+PeopleOption = Annotated[
+    bool, typer.Option("--people", help="Find each person, and name their action.")
+]
+BoxesOption = Annotated[
+    Path | None,
+    typer.Option("--boxes", metavar="TABLE", help="Your own boxes or tracks of the people."),
+]
+DetectorOption = Annotated[
+    str | None,
+    typer.Option(
+        "--detector", metavar="NAME", help="With --people: another detector, or a folder."
+    ),
+]
+ClosedOption = Annotated[
+    bool, typer.Option("--closed", help="Say that every file shows one of the listed actions.")
+]
+MultiOption = Annotated[
+    bool, typer.Option("--multi", help="Allow several actions at once, each with its own score.")
+]
 TopOption = Annotated[int, typer.Option("--top", min=1, metavar="K", help="How many to show.")]
 StrictnessOption = Annotated[
     float,

@@ -78,7 +78,7 @@ class _Run:
                 self.total += 1
                 if file.error or not file.stamp:
                     self._summary.errors.append(Result(file.path, error=file.error))
-                elif file.path in known and self._is_whole(*known[file.path]):
+                elif file.path in known and self._is_whole(*known[file.path][:3]):
                     self._count(known[file.path][1])
                 else:
                     self.waiting[file.path] = file

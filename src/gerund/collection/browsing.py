@@ -3,20 +3,16 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 
-from gerund.answering.segments import Timeline, build_timeline
-from gerund.collection.answers import Answer, Answers
 from gerund.collection.catalogue import Item, NotFound, Rows, to_entries
 from gerund.collection.live import Collection
+from gerund.collection.overview import Answer, Overview
 from gerund.errors import GerundError
-from gerund.library.videos import stored_frames
 from gerund.model.arrays import Matrix
-from gerund.model.frames import Frames
+from gerund.model.observations import Observations
 from gerund.model.result import Scored
-from gerund.recognizers.base import shown_scores
 from gerund.retrieval.filters import attribute_masks, verb_traits
 from gerund.retrieval.index import TraitFilter
 from gerund.retrieval.queries import Term
@@ -75,7 +71,7 @@ def search(
     return [(hit, answers.at(catalogue.row_at[hit.path], hit.start, hit.end)) for hit in hits]
 
 
-def _allowed(answers: Answers, filters: Filters) -> Mask:
+def _allowed(answers: Overview, filters: Filters) -> Mask:
     catalogue = answers.catalogue
     allowed = catalogue.shown
     if filters.action or filters.none:
@@ -89,7 +85,7 @@ def _allowed(answers: Answers, filters: Filters) -> Mask:
     return allowed
 
 
-def _with_attribute(collection: Collection, answers: Answers, attribute: str) -> Mask:
+def _with_attribute(collection: Collection, answers: Overview, attribute: str) -> Mask:
     """The files with a vector that has the attribute, as the search index has noted it."""
     index, masks = collection.searcher.index, attribute_masks([attribute])
     keys = [np.empty(0, np.uint64)]
@@ -104,42 +100,29 @@ def _with_attribute(collection: Collection, answers: Answers, attribute: str) ->
 
 
 def best_actions(
-    collection: Collection, answers: Answers, of: Sequence[Answer]
+    collection: Collection, answers: Overview, of: Sequence[Answer]
 ) -> list[list[Scored]]:
     """The recognizer's best few for each photo or stretch of video. Empty until it is tagged."""
-    predictions, workspace = answers.predictions, collection.workspace
-    recognition = predictions.recognition
-
-    @cache
-    def timeline(digest: bytes) -> tuple[Timeline, Matrix] | None:
-        frames = stored_frames(workspace.library, workspace.encoder, digest)
-        if not len(frames.starts):
-            return None
-        runs = build_timeline(
-            frames, recognition.scorer, recognition.actions, predictions.strictness
-        )
-        return runs, shown_scores(runs.scores)
+    predictions = answers.predictions
 
     def scores(answer: Answer) -> Matrix:
-        if answer.item.kind == "photo":
-            return shown_scores(recognition.scorer(_vector(collection, answer.item)[None]))[0]
-        if (found := timeline(answer.item.digest)) is None:
-            return np.zeros(len(recognition.actions))
-        runs, shown = found
-        seconds = seconds_within(runs, answer.start, answer.end)
-        return seconds[seconds > 0] @ shown[seconds > 0] / max(seconds.sum(), 1e-9)
+        item = answer.item
+        if item.kind == "photo":
+            vectors = _vector(collection, item)[None]
+            seen = Observations.of(vectors, contents=item.digest, sources=item.path)
+            return next(iter(answers.pipeline.predict(seen).values())).scores[0]
+        video = predictions.videos[answers.catalogue.row_at[item.path]]
+        runs = next(iter(video.groups.values()))
+        seconds = np.minimum(runs.stops, answer.end or np.inf)
+        seconds = np.maximum(seconds - np.maximum(runs.starts, answer.start or 0), 0)
+        return seconds @ runs.scores / max(seconds.sum(), 1e-9)
 
     def best(row: Matrix) -> list[Scored]:
+        actions = next(iter(answers.pipeline.questions.values())).actions
         places = np.argsort(-row, kind="stable")[:CHOICES]
-        return [Scored(recognition.actions[place].name, float(row[place])) for place in places]
+        return [Scored(actions[place].name, float(row[place])) for place in places]
 
-    return [best(scores(x)) if x.tagged and len(predictions.answers) else [] for x in of]
-
-
-def seconds_within(parts: Frames | Timeline, start: float | None, end: float | None) -> Matrix:
-    """How much of the time from `start` to `end` each part of a video takes up."""
-    overlap = np.minimum(parts.stops, end or np.inf) - np.maximum(parts.starts, start or 0)
-    return np.maximum(overlap, 0)
+    return [best(scores(x)) if x.tagged else [] for x in of]
 
 
 def _vector(collection: Collection, photo: Item) -> Matrix:

@@ -1,7 +1,5 @@
 """Why one of the collection's photos got its answer, in figures and in pictures."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -10,13 +8,9 @@ from PIL import Image, ImageOps
 from gerund.collection.browsing import file_on_disk
 from gerund.collection.catalogue import NotFound
 from gerund.collection.live import Collection
-from gerund.encoders.base import Encoder
 from gerund.explaining import heatmaps
-from gerund.library.workspace import as_image
-from gerund.model.actions import Action
+from gerund.library.sources import as_image
 from gerund.model.result import Result
-from gerund.recognizers.base import Scorer
-from gerund.system.progress import Progress
 
 Map = Literal["attention", "occlusion"]
 
@@ -25,19 +19,10 @@ _GRID = 5
 
 
 def explanation(collection: Collection, id: int, grid: int = 0) -> Result:
-    from gerund.api.explaining import explain  # loads SciPy
+    from gerund.api.explaining import explained  # loads SciPy
 
-    predictions = collection.answers.predictions
-    recognition = predictions.recognition
-    return explain(
-        file_on_disk(collection, id).path,
-        recognition.actions,
-        recognizer=_Ready(recognition.scorer),  # type: ignore[arg-type]
-        top=2,
-        strictness=predictions.strictness,
-        grid=grid,
-        encoder=collection.workspace.encoder,
-    )
+    answers, path = collection.answers, file_on_disk(collection, id).path
+    return explained(answers.predictions.recognition, answers.pipeline, path, 2, grid)
 
 
 def painted(collection: Collection, id: int, kind: Map) -> Image.Image:
@@ -46,19 +31,9 @@ def painted(collection: Collection, id: int, kind: Map) -> Image.Image:
     if (found := (result.explanation or {}).get(kind)) is None:
         raise NotFound(f"There is no {kind} map with this encoder and this action list.")
     photo = as_image(str(result.path), MAP_SIZE // 2)
-    crops = getattr(collection.workspace.encoder, "crops", False)  # it saw only the middle
+    crops = collection.workspace.encoder.crops  # it saw only the middle
     photo = (ImageOps.fit if crops else ImageOps.contain)(photo, (MAP_SIZE, MAP_SIZE))
     if kind == "attention":
         return heatmaps.spotlight(photo, np.array(found))
     effects = np.array(found["cells"])
     return heatmaps.tinted(photo, effects, max(1.0, np.abs(effects).max()))
-
-
-@dataclass(frozen=True, slots=True)
-class _Ready:
-    """A recognizer that has already done the work for its list."""
-
-    ready: Scorer
-
-    def scorer(self, actions: Sequence[Action], encoder: Encoder, progress: Progress) -> Scorer:
-        return self.ready

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
+from gerund.answering.tagger import Tagger
 from gerund.api.exporting import Exported, export_results
-from gerund.api.tagging import Tagger
-from gerund.collection.answers import Answers
 from gerund.collection.catalogue import to_entries
 from gerund.collection.live import Collection
+from gerund.collection.overview import Overview
 from gerund.errors import GerundError
 from gerund.exports.kinds import Kind, find_kind
 from gerund.model.result import Result
@@ -51,14 +51,13 @@ def export(collection: Collection, kind: str, folder: Path, beside: bool = False
 
 
 def _results(
-    collection: Collection, answers: Answers, rows: list[int], kind: Kind
+    collection: Collection, answers: Overview, rows: list[int], kind: Kind
 ) -> Iterator[Result]:
     """The answers on show. Files are scored again only for what those lack."""
-    tagger = Tagger(answers.predictions.recognition, strictness=answers.predictions.strictness)
+    tagger = Tagger(answers.pipeline, collection.workspace)
     for number, some in enumerate(batches(rows, 1024)):
         collection.background.progress("Exporting", 1024 * number, len(rows))
-        ready = [] if kind.lists_scores else list(filter(None, map(answers.result, some)))
-        if len(ready) == len(some):
+        if ready := None if kind.lists_scores else answers.results(some):
             yield from ready
         else:
             items = [answers.catalogue.item(row) for row in some]
@@ -66,7 +65,7 @@ def _results(
     yield from collection.unreadable
 
 
-def _top_folder(answers: Answers) -> str:
+def _top_folder(answers: Overview) -> str:
     try:
         return os.path.commonpath(list(map(os.path.realpath, answers.catalogue.used_folders)))
     except ValueError as error:

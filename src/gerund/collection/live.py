@@ -8,26 +8,30 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Self
 
+from gerund.answering.engine import Engine
 from gerund.answering.recognising import Recognition, RecognizerChoice
 from gerund.api.searching import Searcher
-from gerund.collection.answers import Answers
 from gerund.collection.arrivals import Arrivals
 from gerund.collection.background import Background
 from gerund.collection.catalogue import Catalogue
+from gerund.collection.overview import Overview
 from gerund.collection.predictions import Predictions
 from gerund.collection.project import Project
 from gerund.encoders.loading import EncoderChoice
 from gerund.errors import GerundError
 from gerund.library.corrections import Corrections
-from gerund.library.workspace import Workspace, as_list
+from gerund.library.sources import as_list
+from gerund.library.workspace import Workspace
 from gerund.media.files import find_media
 from gerund.model.result import Result
+from gerund.model.trees import Node
 from gerund.readers.actions import ActionList
+from gerund.readers.trees import read_tree, write_tree
 from gerund.recognizers.saving import Saved, load_recognizer
-from gerund.recognizers.zero_shot.vocabulary import vocabulary
 from gerund.retrieval.filters import Place
 
 SCREENFUL = 20
+_LIST_TREE = "list-tree.json"
 _FIRST_ROWS, _ROWS_AT_ONCE = 256, 4096
 _HEAD_START = 1.5  # seconds for a browser to ask for its first pictures
 _PATIENCE = 3.0  # seconds that a change waits for its new answers, before it leaves them to come
@@ -52,7 +56,10 @@ class Collection:
         self.background = Background()
         if isinstance(recognizer, str | os.PathLike):
             recognizer = load_recognizer(recognizer)
-        given = Recognition(actions, recognizer, encoder, fast, self.background.progress)
+        self._engine = Engine(encoder, fast=fast)
+        given = Recognition(
+            self._engine, actions, recognizer=recognizer, progress=self.background.progress
+        )
         self.workspace = given.workspace
         self.workspace.encoder.keeps_text = True  # searches come while photos are encoded
         self.searcher = Searcher(self.workspace)
@@ -64,6 +71,8 @@ class Collection:
         self.project = Project.of(self.paths)
         if not given.open_list and (project := self.project.taking("actions", given.actions)):
             self.project = project.saving(actions=given.actions)
+        if given.tree and not given.open_list:
+            self.keep_hierarchy(given.tree)
         if isinstance(recognizer, Saved):
             recognizer.check(self.workspace.encoder)
             if project := self.project.taking("recognizer", os.path.abspath(recognizer.path)):
@@ -74,7 +83,7 @@ class Collection:
         self._rescan, self._retag = threading.Event(), threading.Event()
         self._scan_due = False
         self._tagged = threading.Condition(self.changing)
-        self._latest: tuple[object, Answers] | None = None
+        self._latest: tuple[object, Overview] | None = None
         self._reading = threading.Lock()
         self._take_arrivals()
 
@@ -92,19 +101,19 @@ class Collection:
         self.workspace.library.close()
 
     @property
-    def answers(self) -> Answers:
+    def answers(self) -> Overview:
         """The present state, with every correction that has been stored, by any process."""
         with self._reading:
             predictions = self._predictions  # first: they may lag the catalogue, but never lead it
             sources = (self.catalogue, predictions, self.corrections.revision())
             if self._latest is None or self._latest[0] != sources:
                 before = self._latest[1] if self._latest else None
-                self._latest = sources, Answers(*sources[:2], self.corrections.read(), before)
+                self._latest = sources, Overview(*sources[:2], self.corrections.read(), before)
             return self._latest[1]
 
     @property
     def busy(self) -> bool:
-        behind = len(self._predictions.answers) < len(self.catalogue)
+        behind = self._predictions.rows < len(self.catalogue)
         waiting = (self._scan_due or behind) and not self.background.problem
         return waiting or bool(self.background.jobs)
 
@@ -120,11 +129,15 @@ class Collection:
             self.project, self._predictions = self.project.saving(**changes), predictions
             self._retag.set()
 
+    def keep_hierarchy(self, tree: Node) -> None:
+        """Let a tree's broader actions answer, for as long as the list is its leaves."""
+        write_tree(tree.bare(), self.project.folder / _LIST_TREE)
+
     def settle(self, seconds: float = _PATIENCE) -> None:
         """Wait until the files that are indexed now have their answers."""
         rows, deadline = len(self.catalogue), time.monotonic() + seconds
         with self._tagged:
-            while len(self._predictions.answers) < rows and time.monotonic() < deadline:
+            while self._predictions.rows < rows and time.monotonic() < deadline:
                 if not self._tagged.wait(0.5) and (
                     self.background.problem or self.background.stopping
                 ):
@@ -138,9 +151,16 @@ class Collection:
                 recognizer = load_recognizer(project.recognizer_file(encoder))
             except GerundError as error:
                 raise GerundError(f"{error} Or move it away, and retrain in the app.") from error
-        recognition = Recognition(project.actions or vocabulary(), recognizer)
-        recognition.workspace, recognition.open_list = self.workspace, not project.actions
-        return Predictions(recognition, project.strictness)
+        kept = project.folder / _LIST_TREE
+        tree = read_tree(kept) if kept.exists() else None
+        listed = tree if tree and tree.actions == project.actions else project.actions or None
+        recognition = Recognition(
+            self._engine, listed, recognizer=recognizer, strictness=project.strictness
+        )
+        recognition.workspace = self.workspace
+        if not project.actions:
+            recognition.use_built_in_list()
+        return Predictions(recognition)
 
     def _take_arrivals(self) -> None:
         with self.changing:
@@ -153,12 +173,12 @@ class Collection:
 
     def _tag(self) -> None:
         self._take_arrivals()
-        if len(self._predictions.answers) == len(self.catalogue):
+        if self._predictions.rows == len(self.catalogue):
             return
         with self.background.job("Tagging"):
             while True:
                 before, catalogue = self._predictions, self.catalogue
-                done = len(before.answers)
+                done = before.rows
                 rows = range(len(catalogue))[done:][: _ROWS_AT_ONCE if done else _FIRST_ROWS]
                 if not rows:
                     break

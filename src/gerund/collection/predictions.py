@@ -1,65 +1,61 @@
-"""What one recognizer and one action list say of a catalogue's rows, before any correction."""
+"""What the pipeline says of a catalogue's rows, before any correction."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
-from gerund.answering.deciding import answerable
+from gerund.answering.pipeline import Groups
 from gerund.answering.recognising import Recognition
-from gerund.answering.videos import tag_video
 from gerund.collection.catalogue import Item, packed_vectors
+from gerund.errors import UnreadableFile
 from gerund.library.store import as_vectors
-from gerund.model.arrays import Embeddings, Matrix
-from gerund.model.result import Result
-from gerund.recognizers.base import shown_scores
+from gerund.model.answers import Answers
+from gerund.model.arrays import Rows
+from gerund.model.observations import Observations
 
-NONE, PENDING = -1, -2
-"""Answers other than an action's place in the list."""
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Video:
+    groups: Groups
+    warning: str | None
 
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
-    """A snapshot, for the catalogue's first rows. Photos are arrays, so that a million fit."""
+    """A snapshot, for the catalogue's first rows. Any that the library forgot are absent."""
 
     recognition: Recognition
-    strictness: float
-    answers: NDArray[np.int32] = field(default_factory=lambda: np.empty(0, np.int32))
-    certainty: Matrix = field(default_factory=lambda: np.empty(0, np.float32))
-    """The probability of each answer."""
-    videos: dict[int, Result] = field(default_factory=dict)
+    rows: int = 0
+    photos: Groups = field(default_factory=dict)
+    """Without their scores for each action, so that a million fit."""
+    photo_rows: Rows = field(default_factory=lambda: np.empty(0, np.intp))
+    videos: dict[int, Video] = field(default_factory=dict)
 
     def adding(self, items: Sequence[Item]) -> "Predictions":
-        """With the next rows scored."""
-        workspace, actions = self.recognition.workspace, self.recognition.actions
-        stored = packed_vectors(workspace, items)
-        answers = np.full(len(items), PENDING, np.int32)
-        certainty = np.ones(len(items), np.float32)
-        if photos := {place: packed for place, packed in enumerate(stored) if packed}:
-            places = list(photos)
-            answers[places], certainty[places] = self._decide(as_vectors([*photos.values()]))
-        videos = {
-            row: tag_video(
-                *(workspace.library, workspace.encoder, item.digest, self.recognition.scorer),
-                actions,
-                strictness=self.strictness,
+        """With the next rows answered."""
+        pipeline, workspace = self.recognition.predicting, self.recognition.workspace
+        stored = {n: x for n, x in enumerate(packed_vectors(workspace, items)) if x}
+        photos = self.photos
+        if stored:
+            seen = Observations.of(
+                as_vectors(list(stored.values())),
+                contents=[items[place].digest for place in stored],
+                sources=[items[place].path for place in stored],
             )
-            for row, item in enumerate(items, len(self.answers))
-            if item.kind == "video"
-        }
-        return replace(
-            self,
-            answers=np.r_[self.answers, answers],
-            certainty=np.r_[self.certainty, certainty],
-            videos=self.videos | videos,
-        )
+            photos = {
+                name: self._joined(name, replace(new, scores=new.scores[:, :0].copy()))
+                for name, new in pipeline.predict(seen).items()
+            }
+        videos = dict(self.videos)
+        for row, item in enumerate(items, self.rows):
+            if item.kind == "video":
+                with suppress(UnreadableFile):
+                    footage = workspace.footage(item.digest, item.path)
+                    videos[row] = Video(pipeline.predict_track(footage), footage.remark)
+        rows = np.r_[self.photo_rows, self.rows + np.fromiter(stored, np.intp)]
+        return Predictions(self.recognition, self.rows + len(items), photos, rows, videos)
 
-    def _decide(self, vectors: Embeddings) -> tuple[NDArray[np.intp], Matrix]:
-        """What `decide` answers, without making a result for each photo."""
-        scores = self.recognition.scorer(vectors)
-        shown = shown_scores(scores)
-        fits = np.ones(len(shown)) if scores.fits is None else scores.fits
-        best = shown.max(axis=1)
-        answered = answerable(fits, best, self.strictness)
-        return np.where(answered, shown.argmax(axis=1), NONE), np.where(answered, best, 1 - fits)
+    def _joined(self, group: str, new: Answers) -> Answers:
+        return Answers.joined([self.photos[group], new]) if self.photos else new

@@ -5,18 +5,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from gerund.collection.browsing import seconds_within
-from gerund.collection.catalogue import Item, to_entries
+from gerund.collection.catalogue import to_entries
 from gerund.collection.live import Collection
 from gerund.collection.project import Learned
 from gerund.errors import GerundError
-from gerund.library.videos import stored_frames
-from gerund.model.actions import Action
+from gerund.evaluation.teaching import teach
+from gerund.library.workspace import stills
+from gerund.model.actions import Action, by_group
 from gerund.model.annotations import Annotation
-from gerund.model.arrays import Matrix, unit
+from gerund.model.labelled import Labelled, LabelledTrack
 from gerund.readers.actions import to_actions
-from gerund.recognizers.examples.recognizer import ExampleRecognizer
 from gerund.recognizers.saving import save_recognizer
+from gerund.system.threads import batches
 
 
 def set_actions(
@@ -52,17 +52,19 @@ def correct(
     """Store the user's answer for a photo, or for a stretch of video (by default, all of it)."""
     answers = collection.answers
     item = answers.catalogue.item(answers.catalogue.row(id))
-    if action is not None and all(action != listed.name for listed in answers.actions):
+    broader = {x for q in answers.pipeline.questions.values() for x in q.hierarchy.names}
+    if action not in {None, *broader, *(listed.name for listed in answers.actions)}:
         raise GerundError(f'"{action}" is not in the action list. Add it under Actions first.')
     if item.kind == "video":
         workspace = collection.workspace
-        length = stored_frames(workspace.library, workspace.encoder, item.digest).end
+        length = workspace.footage(item.digest).end
         start, end = start or 0.0, length if end is None else min(end, length)
         if not 0 <= start < end:
             raise GerundError(f"Choose a start before the end, between 0 and {length:.1f} seconds.")
     elif start is not None or end is not None:
         raise GerundError(f"{item.path} is a photo, so its correction takes no times.")
-    among = frozenset(listed.words for listed in answers.actions)
+    group = next((x for x in answers.actions if x.name == action), answers.actions[0]).group
+    among = frozenset(listed.words for listed in by_group(answers.actions)[group])
     [stored] = collection.corrections.record(
         [Annotation(action=action, start=start, end=end, content=item.digest, among=among)]
     )
@@ -72,7 +74,7 @@ def correct(
 def withdraw(collection: Collection, id: int) -> None:
     """Undo a photo's corrections until none counts for this list. Those for other lists stay."""
     catalogue = collection.catalogue
-    key = (catalogue.item(catalogue.row(id)).digest, None)
+    key = (catalogue.item(catalogue.row(id)).digest, None, collection.answers.actions[0].group)
     while lesson := collection.answers.lessons.get(key):
         collection.corrections.undo(lesson[0].id)
 
@@ -82,27 +84,13 @@ def retrain(collection: Collection) -> None:
     with collection.background.job("Learning"):
         collection.settle(np.inf)
         answers, encoder = collection.answers, collection.workspace.encoder
-        listed = {action.words for action in answers.actions}
-        # "None of these" teaches nothing of an action that was added afterwards.
-        lessons = [
-            (said.action, vector)
-            for said, item in answers.lessons.values()
-            if said.action is not None or said.among >= listed
-            if (vector := _example(collection, said, item)) is not None
-        ]
-        if all(action is None for action, _ in lessons):
+        examples = _examples(collection)
+        if all(label.action is None for label in examples.every_label):
             raise GerundError("Give at least one file an action in Review, and then retrain.")
-        labels, vectors = [x[0] for x in lessons], np.stack([x[1] for x in lessons])
-        recognizer = ExampleRecognizer.fit(
-            vectors,
-            labels,
-            answers.actions,
-            encoder=encoder,
-            progress=collection.background.progress,
-        )
+        taught = teach(examples, answers.actions, collection.workspace)
         with collection.changing:
-            save_recognizer(recognizer, encoder, collection.project.recognizer_file(encoder))
-            learned = Learned(len(labels), recognizer.accuracy, recognizer.name_accuracy)
+            save_recognizer(taught.recognizer, encoder, collection.project.recognizer_file(encoder))
+            learned = Learned(len(examples.every_label), taught.accuracy, taught.name_accuracy)
             collection.change(learned=collection.project.learned | {encoder.space: learned})
         collection.settle()
 
@@ -115,12 +103,23 @@ def forget_training(collection: Collection) -> None:
     collection.settle()
 
 
-def _example(collection: Collection, said: Annotation, item: Item) -> Matrix | None:
-    """A photo's vector, or the mean of a stretch's frames, so that each correction counts once."""
-    workspace = collection.workspace
-    if item.kind == "photo":
-        [entry] = to_entries(workspace, [item])
-        return None if entry.error else entry.vector
-    frames = stored_frames(workspace.library, workspace.encoder, item.digest)
-    seconds = seconds_within(frames, said.start, said.end)
-    return unit(seconds @ frames.vectors) if seconds.any() else None
+def _examples(collection: Collection) -> Labelled:
+    """The corrections in force, but for those that name only a tree's broader action."""
+    answers, workspace = collection.answers, collection.workspace
+    listed = {None, *(action.name for action in answers.actions)}
+    lessons = [(said, item) for said, item in answers.lessons.values() if said.action in listed]
+    of_photos = [(said, item) for said, item in lessons if item.kind == "photo"]
+    photos = [
+        (said, entry)
+        for some in batches(of_photos, 1024)
+        for (said, _), entry in zip(some, to_entries(workspace, [x for _, x in some]), strict=True)
+        if not entry.error
+    ]
+    tracks: dict[bytes, LabelledTrack] = {}
+    for said, item in lessons:
+        if item.kind == "video":
+            if item.digest not in tracks:
+                tracks[item.digest] = LabelledTrack(workspace.footage(item.digest), [], whole=False)
+            tracks[item.digest].labels.append(said)
+    seen = stills([entry for _, entry in photos]) if photos else None
+    return Labelled(seen, [said for said, _ in photos], list(tracks.values()))

@@ -7,9 +7,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from gerund.collection.answers import Answer
+from gerund.answering.engine import Engine
 from gerund.collection.catalogue import Catalogue, NotFound
 from gerund.collection.live import Collection
+from gerund.collection.overview import Answer
 from gerund.errors import GerundError
 from gerund.model.trees import Node
 from gerund.readers.trees import read_tree, write_tree
@@ -53,6 +54,7 @@ class TreeEditor:
             raise GerundError("To build a tree, start Gerund with the one folder of the photos.")
         with collection.background.job("Reading captions"):
             found = discover(
+                Engine(),
                 captions or collection.paths[0],
                 images=collection.paths[0],
                 encoder=collection.workspace.encoder,

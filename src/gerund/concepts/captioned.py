@@ -13,7 +13,6 @@ from gerund.concepts.corpus import Corpus
 from gerund.concepts.extraction import Mention
 from gerund.concepts.extraction_workers import extract_all
 from gerund.encoders.base import Encoder
-from gerund.encoders.convnets import Convnet
 from gerund.errors import GerundError, require_extra
 from gerund.lexicon.vectors import load_vectors
 from gerund.library.workspace import Workspace
@@ -106,7 +105,7 @@ def _parsed(captions: list[tuple[str, str]], progress: Progress) -> dict[str, li
 
 def text_vectors(path: PathLike | None, encoder: Encoder | None = None) -> Embed:
     """A GloVe file's word vectors, else the encoder's if it reads text, else spaCy's large ones."""
-    if path is None and encoder is not None and not isinstance(encoder, Convnet):
+    if path is None and encoder is not None and encoder.reads_text:
         return encoder.encode_phrases
     return load_vectors(path).embed
 

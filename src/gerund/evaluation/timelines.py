@@ -6,15 +6,13 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from gerund.answering.deciding import STRICTNESS
-from gerund.answering.segments import answer, build_timeline, cover
+from gerund.answering.summarising import bouts
 from gerund.model.actions import Action
+from gerund.model.answers import Answers
 from gerund.model.arrays import Matrix
-from gerund.model.frames import Frames
 from gerund.model.metrics import mean_average_precision, recall_at_k, top_k_accuracy
 from gerund.model.result import Segment
 from gerund.model.spans import Span, joined, pieces
-from gerund.recognizers.base import Scorer, shown_scores
 
 OVERLAPS = (10, 25, 50)
 """The percentages of intersection over union at which segments count as found."""
@@ -35,17 +33,12 @@ class Agreement:
     """For each labelled segment, its overlap with the predicted one matched to it, or 0."""
     _ranked: list[tuple[Matrix, Matrix, NDArray[np.bool_]]] = field(default_factory=list)
 
-    def add(
-        self, frames: Frames, spans: Sequence[Span], scorer: Scorer, strictness: float = STRICTNESS
-    ) -> None:
-        """Judge the timeline that `tag` gives for one video of at least one stretch."""
-        timeline = build_timeline(frames, scorer, self.actions, strictness)
-        segments = cover(answer(timeline, self.actions, strictness), frames.end)
-        self.add_segments(segments, spans)
-        middles, seconds, true = pieces(spans, timeline.starts, len(self.actions))
-        run = np.maximum(np.searchsorted(timeline.starts, middles) - 1, 0)
-        scores = shown_scores(timeline.scores)[run]
-        self._ranked.append((seconds * true.any(axis=1), scores, true))
+    def add(self, answers: Answers, spans: Sequence[Span]) -> None:
+        """Judge one track's answers."""
+        self.add_segments([segment for segment, _ in bouts(answers)], spans)
+        middles, seconds, true = pieces(spans, answers.starts, len(self.actions))
+        run = np.maximum(np.searchsorted(answers.starts, middles) - 1, 0)
+        self._ranked.append((seconds * true.any(axis=1), answers.scores[run], true))
 
     def add_segments(self, segments: Sequence[Segment], spans: Sequence[Span]) -> None:
         """Judge segments that cover a video."""

@@ -7,6 +7,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from gerund.encoders.base import Encoder, Pixels
 from gerund.model.arrays import Embeddings, Matrix
+from gerund.model.observations import Observations
 from gerund.recognizers.base import Scorer
 from gerund.system.progress import Progress, silent
 from gerund.system.threads import batches, map_in_order
@@ -15,7 +16,9 @@ from gerund.system.threads import batches, map_in_order
 def log_odds(score: Scorer, photos: Embeddings, pair: tuple[int, int]) -> Matrix:
     """(photos,): how much likelier the first action of the pair is than the second."""
     # In float64, as a confident scorer's runner-up is too small for float32.
-    chances = score(photos.astype(np.float64)).probabilities[:, pair].astype(np.float64)
+    chances = (
+        score(Observations.of(photos.astype(np.float64))).probabilities[:, pair].astype(np.float64)
+    )
     logs = np.log(np.maximum(chances, np.finfo(np.float64).tiny))
     return logs[:, 0] - logs[:, 1]
 

@@ -12,7 +12,7 @@ from gerund.encoders.base import Encoder
 from gerund.errors import UnreadableFile
 from gerund.library.entries import Entry, blaming
 from gerund.library.store import Library, as_vectors, pack, require_unchanged
-from gerund.model.frames import Frames
+from gerund.model.observations import Footage, Observations
 from gerund.system.progress import Progress, silent
 from gerund.system.threads import batches, map_in_order
 
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 SAVE_EVERY = 1.0
 """Seconds of work that a killed run can lose."""
+_FORGOTTEN = "it was taken out of the library while being read; run again"
 
 _Stretch = tuple[float, float, bytes]
 """A start and a stop in seconds, and the packed vector of the frame that stands for that time."""
@@ -65,17 +66,24 @@ def index_videos(
                 yield reading.finish()
 
 
-def stored_frames(library: Library, encoder: Encoder, digest: bytes) -> Frames:
-    """What has been stored of a video, without opening it."""
+def stored_footage(
+    library: Library, encoder: Encoder, digest: bytes, path: str | None = None
+) -> Footage:
+    """A video that has been read to its end, without opening it."""
     key = (library.encoder_id(encoder), digest)
-    end, _, warning = stored_state(library, key)
     rows = library.query(
         "SELECT start, stop, vector FROM vectors"
         " WHERE encoder = ? AND digest = ? AND stop IS NOT NULL ORDER BY start",
         key,
     )
-    starts, stops = (np.array([row[column] for row in rows], float) for column in (0, 1))
-    return Frames(starts, stops, as_vectors([row[2] for row in rows]), end, warning)
+    end, finished, warning = stored_state(library, key)  # Second, in case it is being forgotten.
+    if not finished:
+        raise UnreadableFile(_FORGOTTEN)
+    starts, stops, packed = ([row[column] for row in rows] for column in range(3))
+    seen = Observations.of(
+        as_vectors(packed), contents=digest, sources=path, starts=starts, stops=stops
+    )
+    return Footage(seen, end, warning, digest)
 
 
 def stored_state(library: Library, key: tuple[int, bytes]) -> tuple[float, bool, str | None]:
@@ -135,7 +143,7 @@ class _Reading:
             require_unchanged(self.entry.path, self.entry.stamp)
             stored_until, stored_whole, _ = stored_state(self._library, self._key)
             if not stored_whole and stored_until < self._saved_until:
-                raise UnreadableFile("it was taken out of the library while being read; run again")
+                raise UnreadableFile(_FORGOTTEN)
             # Two runs on one video choose the same stretches, so whichever is ahead wins.
             if not stored_whole:
                 database.executemany(

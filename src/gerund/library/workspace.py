@@ -1,64 +1,79 @@
 """One encoder and the library, as every API call uses them."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import chain, groupby
-from typing import Any, Self
+from itertools import chain, groupby, islice
+from typing import Any, Protocol, Self, TypedDict
 
 import numpy as np
-from PIL import Image
 
 from gerund.encoders.base import Encoder
 from gerund.encoders.loading import EncoderChoice, load_encoder
 from gerund.errors import GerundError, UnreadableFile
 from gerund.library.entries import Entry
 from gerund.library.indexing import Indexer
-from gerund.library.store import Library, pack
-from gerund.media.files import find_media, require_paths
-from gerund.model.arrays import Embeddings
+from gerund.library.sources import Ready, Sources, as_image, as_list, each_source
+from gerund.library.store import Library, as_vectors, pack
+from gerund.library.videos import stored_footage
+from gerund.media.files import find_media
+from gerund.model.arrays import Embeddings, unit
+from gerund.model.observations import Footage, Observations
+from gerund.model.people import People
 from gerund.model.result import Result, Summary
 from gerund.readers.filenames import Found, kind_by_name
 from gerund.system.progress import Progress, silent
 from gerund.system.threads import batches
 
-Source = str | os.PathLike[str] | Image.Image | np.ndarray
-Sources = Source | Iterable[Source]
+_MOST_AT_ONCE = 64
+
+Batches = Iterable[list[Entry]]
 
 
-def as_list(sources: Sources) -> list[Any]:
-    """Paths as strings that exist, and pictures as they are."""
-    single = isinstance(sources, str | os.PathLike | Image.Image) or (
-        isinstance(sources, np.ndarray) and sources.ndim < 4 and sources.dtype.kind not in "OU"
-    )
-    listed: list[Any] = [sources] if single else list(sources)  # type: ignore[arg-type]
-    for place, source in enumerate(listed):
-        if isinstance(source, str | os.PathLike):
-            listed[place] = os.path.expanduser(source)
-        elif not isinstance(source, Image.Image | np.ndarray):
-            raise GerundError(
-                f"A {type(source).__name__} is not a path, a Pillow image or an array."
-            )
-    require_paths(source for source in listed if isinstance(source, str))
-    return listed
+class Looking(TypedDict, total=False):
+    """The options of every call that looks at files. `gerund.tag` describes them."""
+
+    encoder: EncoderChoice
+    fast: bool
+    best: bool
+    people: bool
+    boxes: Any
+    detector: str | os.PathLike[str] | None
+    progress: Progress
 
 
-def as_image(source: Source, size: int | None = None) -> Image.Image:
-    """One photo, however it was given, as upright RGB."""
-    from gerund.media.photos import from_array, open_photo, upright_rgb
+class Finder(Protocol):
+    def batches(self, batches: Batches) -> Batches:
+        """The same entries, with their people."""
 
-    if isinstance(source, np.ndarray):
-        return from_array(source)
-    return (
-        upright_rgb(source, size) if isinstance(source, Image.Image) else open_photo(source, size)
+    def stored(self, digest: bytes) -> People | None:
+        """The people that have been found in some content."""
+
+
+def stills(photos: Sequence[Entry]) -> Observations:
+    """A row for each readable photo."""
+    return Observations.of(
+        as_vectors([entry.packed for entry in photos if entry.packed]),
+        contents=[entry.digest for entry in photos],
+        sources=[entry.picture or entry.path or None for entry in photos],
     )
 
 
 class Workspace:
+    """`library` opens one that outlasts the call. Without it, the workspace has its own."""
+
     def __init__(
-        self, encoder: EncoderChoice = None, fast: bool = False, progress: Progress = silent
+        self,
+        encoder: EncoderChoice = None,
+        fast: bool = False,
+        progress: Progress = silent,
+        *,
+        best: bool = False,
+        library: Callable[[], Library] | None = None,
+        finder: "Callable[[Workspace], Finder] | None" = None,
     ) -> None:
-        self._choice, self._fast = encoder, fast
+        self._choice, self._fast, self.best = encoder, fast, best
+        self._shared_library, self._make_finder = library, finder
         self.progress = progress
         self.summary = Summary()
 
@@ -68,13 +83,18 @@ class Workspace:
 
     @cached_property
     def library(self) -> Library:
-        return Library()
+        return (self._shared_library or Library)()
+
+    @cached_property
+    def finder(self) -> Finder | None:
+        """What finds each person, if people were asked for."""
+        return self._make_finder(self) if self._make_finder else None
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *raised: object) -> None:
-        if "library" in vars(self):
+        if "library" in vars(self) and not self._shared_library:
             self.library.close()
 
     def count(self, sources: Sources) -> int:
@@ -90,13 +110,26 @@ class Workspace:
         )
 
     def batches(self, sources: Sources, total: int | None = None) -> Iterator[list[Entry]]:
-        """Index the sources as they are read. A picture in memory gets an entry with no path."""
-        listed = as_list(sources)
+        """Index the sources as they are read. What is in memory gets an entry with no path."""
+        if isinstance(sources, Iterator):
+            parts: Iterable[list[Any]] = _growing(each_source(sources))
+        else:
+            parts = [listed := as_list(sources)]
+            total = total or self.count(listed)
         runs = (
-            self._index(find_media(run)) if on_disk else self._encode_pictures(run)
-            for on_disk, run in groupby(listed, lambda source: isinstance(source, str))
+            self._index(find_media(run)) if on_disk else self._from_memory(run)
+            for part in parts
+            for on_disk, run in groupby(part, lambda source: isinstance(source, str))
         )
-        return self._counted(chain.from_iterable(runs), total or self.count(listed))
+        return self._counted(chain.from_iterable(runs), total)
+
+    def files(self, paths: Collection[str]) -> Iterator[Entry]:
+        """An entry for each of these files. One that is missing gets an error, as any other."""
+        found = (Found(path, kind_by_name(path) or "photo") for path in paths)
+        return chain.from_iterable(self._counted(self._index(found), len(paths)))
+
+    def footage(self, digest: bytes, path: str | None = None) -> Footage:
+        return stored_footage(self.library, self.encoder, digest, path)
 
     def entries(self, sources: Sources) -> Iterator[Entry]:
         return chain.from_iterable(self.batches(sources))
@@ -135,24 +168,41 @@ class Workspace:
 
         return Indexer(self.library, self.encoder, self.progress).batches(media())
 
-    def _encode_pictures(self, pictures: Iterable[Source]) -> Iterator[list[Entry]]:
-        for batch in batches(pictures, 64):
-            entries, images = [Entry("") for _ in batch], []
-            for entry, picture in zip(entries, batch, strict=True):
-                try:
-                    entry.picture = as_image(picture, self.encoder.size)
-                    images.append(entry.picture)
-                except (UnreadableFile, OSError) as error:
-                    entry.error = str(error)
-            vectors = self.encoder.encode_images(images) if images else np.empty((0, 0))
-            for entry, vector in zip((x for x in entries if not x.error), vectors, strict=True):
-                entry.packed, entry.encoded = pack(vector), True
-            yield entries
+    def _from_memory(self, sources: Iterable[Any]) -> Iterator[list[Entry]]:
+        for ready, run in groupby(sources, lambda source: isinstance(source, Ready)):
+            if ready:
+                yield from (list(map(self._ready, batch)) for batch in batches(run, 1024))
+            else:
+                yield from map(self._encode_pictures, batches(run, _MOST_AT_ONCE))
 
-    def _counted(self, groups: Iterable[list[Entry]], total: int) -> Iterator[list[Entry]]:
+    def _ready(self, source: Ready) -> Entry:
+        if self.finder:
+            raise GerundError("Finding people needs the photos, and not their vectors.")
+        width = self.encoder.dimensions
+        if source.vector.shape != (width,) or not 0 < np.linalg.norm(source.vector) < np.inf:
+            raise GerundError(
+                f"A vector of {self.encoder.name} holds {width} finite numbers, and one of these "
+                "does not. Make them with `embed`, and the same encoder."
+            )
+        return Entry(source.path or "", digest=source.content, packed=pack(unit(source.vector)))
+
+    def _encode_pictures(self, pictures: list[Any]) -> list[Entry]:
+        entries, images = [Entry("") for _ in pictures], []
+        for entry, picture in zip(entries, pictures, strict=True):
+            try:  # People are cropped from the full size.
+                entry.picture = as_image(picture, None if self.finder else self.encoder.size)
+                images.append(entry.picture)
+            except (UnreadableFile, OSError) as error:
+                entry.error = str(error)
+        vectors = self.encoder.encode_images(images) if images else np.empty((0, 0))
+        for entry, vector in zip((x for x in entries if not x.error), vectors, strict=True):
+            entry.packed, entry.encoded = pack(vector), True
+        return entries
+
+    def _counted(self, groups: Batches, total: int | None) -> Iterator[list[Entry]]:
         done = 0
         self.progress("Reading files", done, total)
-        for group in groups:
+        for group in self.finder.batches(groups) if self.finder else groups:
             for entry in group:
                 self.summary.encoded += entry.encoded
                 if entry.error:
@@ -162,5 +212,13 @@ class Workspace:
                 else:
                     self.summary.photos += 1
             done += len(group)
-            self.progress("Reading files", done, max(done, total))
+            self.progress("Reading files", done, total and max(done, total))
             yield group
+
+
+def _growing(sources: Iterator[Any]) -> Iterator[list[Any]]:
+    """Parts that start small, so that the first answer waits for one source alone."""
+    size = 1
+    while part := list(islice(sources, size)):
+        yield part
+        size = min(2 * size, _MOST_AT_ONCE)

@@ -3,7 +3,14 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from gerund.model.people import Box, PersonId
+import numpy as np
+
+from gerund.model.observations import SCENE
+from gerund.model.people import Box, People, PersonId, overlaps
+
+SAME_PERSON = 0.5
+"""The least overlap between an annotation's box and that of the person whom it is about."""
+_NEARLY_THEN = 0.5  # seconds
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,3 +40,21 @@ class Annotation:
     @property
     def about_a_person(self) -> bool:
         return self.person is not None or self.box is not None
+
+
+def subject_of(said: Annotation, people: People | None) -> int | None:
+    """Whom an annotation is about, among a file's people. None if that person was not found."""
+    if not said.about_a_person:
+        return SCENE
+    tracks = dict(enumerate(people.tracks if people else (), SCENE + 1))
+    if said.box is None:
+        named = (subject for subject, x in tracks.items() if str(x.person) == str(said.person))
+        return next(named, None)
+    time = said.time if said.time is not None else ((said.start or 0) + (said.end or 0)) / 2
+    there = {
+        subject: track.box_at(time)
+        for subject, track in tracks.items()
+        if track.times[0] - _NEARLY_THEN <= time <= track.times[-1] + _NEARLY_THEN
+    }
+    shared = overlaps(np.array([said.box]), np.reshape(list(there.values()), (-1, 4)))[0]
+    return list(there)[shared.argmax()] if shared.max(initial=0) >= SAME_PERSON else None

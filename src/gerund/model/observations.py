@@ -92,3 +92,20 @@ def _objects(values: Any, rows: int) -> NDArray[np.object_]:
     """NumPy would cut the zeros off a digest's end, and unpack a picture."""
     each = values if isinstance(values, list | tuple) else [values] * rows
     return np.fromiter(each, object, rows)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Footage:
+    """One track, and what is known of its video."""
+
+    seen: Observations
+    end: float
+    """The seconds of video that were read."""
+    warning: str | None = None
+    content: bytes = b""
+    subject: int = SCENE
+
+    @property
+    def remark(self) -> str | None:
+        """What a result warns of."""
+        return self.warning or (None if len(self.seen) else "the picture is black throughout")

@@ -1,11 +1,16 @@
 """What Gerund says of a file: the JSON view of its answers."""
 
+from bisect import bisect_left
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from gerund.model.arrays import Matrix
 from gerund.model.people import Box, PersonId
 
 ROW_COLUMNS = ("path", "action", "score", "start", "end", "corrected", "warning", "error")
+GROUP_COLUMNS = ("group",)
+PERSON_COLUMNS = ("person", "time", "left", "top", "right", "bottom")
+"""What rows gain with groups, and with people. In video, `time` is when the box is the person's."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,15 +27,6 @@ class Segment:
     end: float
     action: str | None
     score: float
-
-
-@dataclass(frozen=True, slots=True)
-class Region:
-    """Where an action was seen: left, top, right and bottom as fractions of the upright photo."""
-
-    action: str
-    score: float
-    box: tuple[float, float, float, float]
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +51,6 @@ class Result:
     present: tuple[str, ...] | None = None
     """Every action judged present, when several may be."""
     segments: tuple[Segment, ...] | None = None
-    regions: tuple[Region, ...] | None = None
     attributes: dict[str, Any] | None = None
     explanation: dict[str, Any] | None = None
     score: float | None = None
@@ -75,6 +70,8 @@ class Result:
     people_left_out: int | None = None
     lineage: tuple[str, ...] | None = None
     """With a tree, the broader actions above `action`, the broadest first."""
+    scores: Matrix | None = field(default=None, kw_only=True, repr=False, compare=False)
+    """Every action's score, in the order of the list. It is not in the JSON."""
 
     @property
     def answer_score(self) -> float | None:
@@ -83,7 +80,17 @@ class Result:
         return next(own, None) if self.score is None else self.score
 
     def rows(self) -> list[dict[str, Any]]:
-        """Flat rows for a table: one for each segment or present action, or else just one."""
+        """Flat rows for a table: the whole picture's and then each person's, group by group."""
+        file = {"path": self.path, "warning": self.warning, "error": self.error}
+        return [
+            row | file | ({"group": name} if name else {}) | self._place(subject, row)
+            for subject in (self, *(self.people or ()))
+            for name, group in (subject.groups or {"": subject}).items()
+            for row in group._own_rows()
+        ]
+
+    def _own_rows(self) -> list[dict[str, Any]]:
+        """One for each segment or present action, or else just one."""
         whole = {name: getattr(self, name) for name in ROW_COLUMNS}
         whole |= {"score": self.answer_score, "corrected": bool(self.corrected)}
         if self.segments:
@@ -92,6 +99,18 @@ class Result:
         others = [name for name in self.present or () if name != self.action]
         guessed = {"corrected": False}
         return [whole, *(whole | guessed | {"action": x, "score": scores.get(x)} for x in others)]
+
+    def _place(self, subject: "Result", row: dict[str, Any]) -> dict[str, Any]:
+        if self.people is None:
+            return {}
+        time, box = None, subject.box or (None,) * 4
+        if subject.track:
+            middle = (row["start"] + row["end"]) / 2
+            near = bisect_left(
+                subject.track, middle, hi=len(subject.track) - 1, key=lambda x: x.time
+            )
+            time, box = subject.track[near].time, subject.track[near].box
+        return dict(zip(PERSON_COLUMNS, (subject.person, time, *box), strict=True))
 
     def to_dict(self) -> dict[str, Any]:
         """The object that `--format jsonl` prints."""
@@ -110,7 +129,7 @@ def _plain(value: Any) -> Any:
         return value.to_dict()
     if isinstance(value, dict):
         return {name: _plain(item) for name, item in value.items()}
-    if isinstance(value, Scored | Segment | Region | Sighting):
+    if isinstance(value, Scored | Segment | Sighting):
         return {name: _plain(getattr(value, name)) for name in value.__match_args__}
     return value
 

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from gerund.model.actions import Action, words_of
+from gerund.model.annotations import Annotation
 from gerund.model.arrays import Matrix
-from gerund.model.frames import Frames
+from gerund.model.observations import Observations
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,6 +18,16 @@ class Span:
     end: float
     action: int
     """Its place in the action list."""
+
+
+def spans_of(labels: Sequence[Annotation], actions: Sequence[Action]) -> list[Span]:
+    """The timed labels that name one of the actions."""
+    places = {action.words: place for place, action in enumerate(actions)}
+    return [
+        Span(label.start or 0.0, label.end or 0.0, places[words])
+        for label in labels
+        if (words := words_of(label.action or "")) in places
+    ]
 
 
 def pieces(
@@ -30,7 +42,7 @@ def pieces(
     return (cuts[:-1] + cuts[1:]) / 2, np.diff(cuts), true
 
 
-def shares(frames: Frames, spans: Sequence[Span], actions: int) -> Matrix:
+def shares(frames: Observations, spans: Sequence[Span], actions: int) -> Matrix:
     """(stretches, actions): the part of each stretch that is each action's. Overlaps split it."""
     middles, seconds, true = pieces(spans, np.r_[frames.starts, frames.stops], actions)
     owner = np.searchsorted(frames.starts, middles) - 1

@@ -39,6 +39,10 @@ class Node:
         """The leaves as an action list."""
         return tuple({leaf.name: Action(leaf.name, leaf.phrase) for leaf in self.leaves}.values())
 
+    def bare(self) -> "Node":
+        """The names and phrases alone."""
+        return Node(self.name, (), tuple(child.bare() for child in self.children), self.phrase)
+
     def to_dict(self) -> dict[str, Any]:
         notes = {"phrase": self.phrase or None, "visualness": self.visualness}
         return {

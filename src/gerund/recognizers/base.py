@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from gerund.encoders.base import Encoder
 from gerund.model.actions import Action
-from gerund.model.arrays import Embeddings, Matrix
+from gerund.model.arrays import Matrix
+from gerund.model.observations import Observations
 from gerund.system.progress import Progress, silent
 
 MOST_PRIOR = 6.0
@@ -43,8 +44,8 @@ def _with_prior(chances: Matrix, ratio: float) -> Matrix:
     return chances if ratio == 1 else ratio * chances / (ratio * chances + (1 - chances))
 
 
-Scorer = Callable[[Embeddings], Scores]
-"""A row of scores depends on its own photo alone, never on the rest of the batch."""
+Scorer = Callable[[Observations], Scores]
+"""It gets stills or one track, and owns its priors. A still's scores depend on no other row."""
 
 Settings = dict[str, Any]
 Arrays = Mapping[str, NDArray[Any]]

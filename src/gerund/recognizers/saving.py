@@ -16,11 +16,13 @@ from gerund.model.actions import Action
 from gerund.recognizers.base import Recognizer
 from gerund.system.atomic import replacing
 
-VERSION = 1
+VERSION = 2
+"""Version 1 had no groups, and reads as it is."""
 KINDS = {
     "attributes": ("attributes.recognizer", "AttributeRecognizer"),
     "captions": ("captions.recognizer", "CaptionRecognizer"),
     "examples": ("examples.recognizer", "ExampleRecognizer"),
+    "groups": ("groups", "GroupRecognizer"),
     "motion": ("temporal.motion", "MotionRecognizer"),
 }
 """Each kind's module and class. A file can name no other code."""
@@ -42,6 +44,11 @@ class Saved:
             )
 
 
+def recognizer_class(kind: str) -> type[Recognizer]:
+    module, name = KINDS[kind]
+    return getattr(import_module(f"gerund.recognizers.{module}"), name)
+
+
 def save_recognizer(recognizer: Recognizer, encoder: Encoder, path: str | os.PathLike[str]) -> None:
     settings, arrays = recognizer.state()
     header = {
@@ -49,7 +56,7 @@ def save_recognizer(recognizer: Recognizer, encoder: Encoder, path: str | os.Pat
         "kind": recognizer.kind,
         "encoder": encoder.name,
         "space": encoder.space,
-        "actions": [[action.name, action.description] for action in recognizer.actions],
+        "actions": [[x.name, x.description, x.group] for x in recognizer.actions],
         "settings": settings,
     }
     tensors = {name: np.array(array, order="C") for name, array in arrays.items()}
@@ -69,9 +76,8 @@ def load_recognizer(path: str | os.PathLike[str]) -> Saved:
                     f"{path} was written by a newer Gerund. Upgrade Gerund to use it."
                 )
             arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-        module, name = KINDS[header["kind"]]
-        kind = getattr(import_module(f"gerund.recognizers.{module}"), name)
-        actions = tuple(Action(*pair) for pair in header["actions"])
+        kind = recognizer_class(header["kind"])
+        actions = tuple(Action(*fields) for fields in header["actions"])
         recognizer = kind.from_state(actions, header["settings"], arrays)
         return Saved(recognizer, path, header["encoder"], header["space"])
     except (SafetensorError, OSError, KeyError, TypeError, ValueError) as error:

@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from gerund.errors import GerundError, UnreadableFile
-from gerund.library.workspace import Workspace, as_image
+from gerund.library.sources import as_image
+from gerund.library.workspace import Workspace
 from gerund.media.files import require_paths
 from gerund.model.arrays import Matrix, unit
 from gerund.readers.filenames import kind_by_name

@@ -1,25 +1,38 @@
 """Work spread over threads, in order and in bounded memory."""
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import AbstractContextManager
+from contextlib import contextmanager
 from functools import cache
 from itertools import islice
 from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Done = TypeVar("Done")
+_counting = threading.Lock()
+_limits: list[Any] = []
 
 
 def usable_cores() -> int:
     return len(getattr(os, "sched_getaffinity", lambda _: range(os.cpu_count() or 1))(0))
 
 
-def sparing_cores() -> AbstractContextManager[object]:
+@contextmanager
+def sparing_cores() -> Iterator[None]:
     """Keep NumPy's products on one thread. Its idle ones spin, which slows a running encoder."""
-    return _thread_pools().limit(limits=1, user_api="blas")
+    # The limit is the whole process's, so the last thread to leave lifts it.
+    with _counting:
+        _limits.append(_limits[0] if _limits else _thread_pools().limit(limits=1, user_api="blas"))
+    try:
+        yield
+    finally:
+        with _counting:
+            limit = _limits.pop()
+            if not _limits:
+                limit.restore_original_limits()
 
 
 @cache

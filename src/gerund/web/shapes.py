@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, Field
 
-from gerund.collection.answers import Answer
+from gerund.collection.overview import Answer
 from gerund.exports.destinations import legible
 from gerund.model.result import Scored
 

@@ -6,6 +6,7 @@ from gerund.errors import GerundError
 from gerund.library.workspace import Workspace
 from gerund.model.actions import Action
 from gerund.model.arrays import unit
+from gerund.model.observations import Observations
 from gerund.papers.zellers_choi.learning import METHODS, learn_attributes
 from gerund.readers.labels import read_labels
 from gerund.recognizers.attributes.tables import Describer
@@ -38,9 +39,9 @@ def test_a_saved_recognizer_scores_as_before_and_each_photo_alone(
     recognizer = learn(method, **({} if method in ("embedding", "devise") else gold))
     save_recognizer(recognizer, fake_encoder, world.folder / "saved")
     photos = unit(np.random.default_rng(0).normal(size=(5, 12)))
-    together = recognizer.scorer(UNSEEN, fake_encoder)(photos).probabilities
+    together = recognizer.scorer(UNSEEN, fake_encoder)(Observations.of(photos)).probabilities
     score = load_recognizer(world.folder / "saved").recognizer.scorer(UNSEEN, fake_encoder)
-    alone = np.vstack([score(photo[None]).probabilities for photo in photos])
+    alone = np.vstack([score(Observations.of(photo[None])).probabilities for photo in photos])
     assert alone == pytest.approx(together, abs=1e-4)
     assert together.sum(1) == pytest.approx(1)
 

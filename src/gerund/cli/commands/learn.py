@@ -10,10 +10,13 @@ import gerund
 from gerund.cli.options import (
     ActionsFileOption,
     ActionsOption,
+    BoxesOption,
+    DetectorOption,
     EncoderOption,
     FastOption,
     Format,
     FormatOption,
+    PeopleOption,
     action_list,
 )
 from gerund.cli.output import print_records
@@ -22,6 +25,11 @@ from gerund.cli.session import finish, say, session
 
 def _option(name: str, metavar: str, help: str) -> Any:
     return typer.Option(name, metavar=metavar, help=help)
+
+
+def _research(name: str) -> Any:
+    """An option of the papers' methods, which only their pages of the manual describe."""
+    return typer.Option(name, hidden=True)
 
 
 def learn(
@@ -37,47 +45,25 @@ def learn(
     negatives: Annotated[
         Path | None, _option("--negatives", "DIR", "Photos that show none of the actions.")
     ] = None,
-    method: Annotated[
-        str | None,
-        _option(
-            "--method",
-            "M",
-            "With EXAMPLES: examples (the default), lookup, embedding, joint, dap, eszl or devise. "
-            "With --captions: correction (the default), alignment, svm, devise or vsa.",
-        ),
-    ] = None,
+    people: PeopleOption = False,
+    boxes: BoxesOption = None,
+    detector: DetectorOption = None,
     captions: Annotated[
         Path | None, _option("--captions", "FILE", "Learn from captioned photos, with no labels.")
     ] = None,
     images: Annotated[Path | None, _option("--images", "DIR", "The captions' photos.")] = None,
-    steps: Annotated[int | None, _option("--steps", "N", "Captions: training steps.")] = None,
-    fine_tune: Annotated[
-        bool, typer.Option("--fine-tune", help="Train the encoder too, by the method's own loss.")
-    ] = False,
-    epochs: Annotated[
-        int | None, _option("--epochs", "N", "Attribute methods: how long to --fine-tune (3).")
-    ] = None,
-    train_encoder: Annotated[
-        int | None,
-        _option("--train-encoder", "EPOCHS", "Attribute methods: first train the whole ResNet."),
-    ] = None,
-    attributes: Annotated[
-        str | None, _option("--attributes", "KIND", "Attribute methods: predicted, gold or both.")
-    ] = None,
-    verb_data: Annotated[
-        Path | None, _option("--verb-data", "DIR", "Attribute methods: the gold table's folder.")
-    ] = None,
-    word_vectors: Annotated[
-        str | None, _option("--word-vectors", "FILE", "A file in GloVe's format, or 'spacy'.")
-    ] = None,
+    method: Annotated[str | None, _research("--method")] = None,
+    steps: Annotated[int | None, _research("--steps")] = None,
+    fine_tune: Annotated[bool, _research("--fine-tune")] = False,
+    epochs: Annotated[int | None, _research("--epochs")] = None,
+    train_encoder: Annotated[int | None, _research("--train-encoder")] = None,
+    attributes: Annotated[str | None, _research("--attributes")] = None,
+    verb_data: Annotated[Path | None, _research("--verb-data")] = None,
+    word_vectors: Annotated[str | None, _research("--word-vectors")] = None,
     hubness: Annotated[
-        bool | None,
-        typer.Option(
-            "--hubness-correction/--no-hubness-correction",
-            help="Attribute methods: mark down actions that win too often (on by default).",
-        ),
+        bool | None, _research("--hubness-correction/--no-hubness-correction")
     ] = None,
-    seed: Annotated[int | None, _option("--seed", "N", "Attribute methods: the seed.")] = None,
+    seed: Annotated[int | None, _research("--seed")] = None,
     encoder: EncoderOption = None,
     fast: FastOption = False,
     form: FormatOption = Format.table,
@@ -94,7 +80,7 @@ def learn(
     if epochs is not None and (captions or not fine_tune):
         raise gerund.GerundError("--epochs goes with EXAMPLES and --fine-tune. Leave it out.")
     tuning = True if captions else 3 if epochs is None else epochs
-    options = {
+    options: dict[str, Any] = {
         "images": images,
         "steps": steps,
         "fine_tune": tuning if fine_tune else None,
@@ -106,13 +92,16 @@ def learn(
         "seed": seed,
     }
     with session() as progress:
-        learned = gerund.learn(
+        learned: Any = gerund.learn(
             examples,
             out,
             actions=action_list(actions, actions_file),
             negatives=negatives,
             captions=captions,
             method=method,
+            people=people,
+            boxes=boxes,
+            detector=detector,
             encoder=encoder,
             fast=fast,
             progress=progress,

@@ -9,11 +9,17 @@ import gerund
 from gerund.cli.options import (
     ActionsFileOption,
     ActionsOption,
+    BestOption,
+    BoxesOption,
+    ClosedOption,
+    DetectorOption,
     EncoderOption,
     FastOption,
     Format,
     FormatOption,
+    MultiOption,
     Paths,
+    PeopleOption,
     RecognizerOption,
     StrictnessOption,
     TopOption,
@@ -37,18 +43,17 @@ def tag(
     recognizer: RecognizerOption = None,
     top: TopOption = 5,
     strictness: StrictnessOption = 0.5,
-    multi: Annotated[
-        bool,
-        typer.Option("--multi", help="Allow several actions at once, each with its own score."),
-    ] = False,
-    regions: Annotated[
-        bool, typer.Option("--regions", help="Also score crops, and say where each action is.")
-    ] = False,
+    closed: ClosedOption = False,
+    multi: MultiOption = False,
+    people: PeopleOption = False,
+    boxes: BoxesOption = None,
+    detector: DetectorOption = None,
     attributes: Annotated[
         bool,
         typer.Option("--attributes", help="Add each photo's motion, social and body attributes."),
     ] = False,
     encoder: EncoderOption = None,
+    best: BestOption = False,
     fast: FastOption = False,
     form: FormatOption = Format.table,
 ) -> None:
@@ -58,9 +63,10 @@ def tag(
     Examples:
       gerund tag ~/Pictures
       gerund tag ~/Pictures --actions "reading, cooking, riding a bike"
+      gerund tag class.jpg --people --actions "posture: sitting, standing; task: reading, writing"
       gerund tag clip.mp4 --actions-file actions.txt --format jsonl
     """
-    from gerund.model.result import ROW_COLUMNS
+    from gerund.model.result import GROUP_COLUMNS, PERSON_COLUMNS, ROW_COLUMNS
 
     with session() as progress:
         stream = gerund.iter_tags(
@@ -70,60 +76,79 @@ def tag(
             top=top,
             strictness=strictness,
             multi=multi,
-            regions=regions,
+            closed=closed,
+            people=people,
+            boxes=boxes,
+            detector=detector,
+            best=best,
             attributes=attributes,
             encoder=encoder,
             fast=fast,
             progress=progress,
         )
         top = min(top, len(stream.actions))
-        extras = [*["regions"] * regions, *_ATTRIBUTES * attributes]
+        extras = _ATTRIBUTES * attributes
+        grouped, peopled = bool(stream.actions[0].group), people or boxes is not None
         width = max(len(NONE), *(min(len(action.name), _WIDEST) for action in stream.actions))
         if form is Format.table:
-            columns = ["action", "score", "path", *["next best"] * (top > 1), *extras]
+            columns = [
+                *GROUP_COLUMNS * grouped,
+                "action",
+                "score",
+                "path",
+                *["next best"] * (top > 1),
+                *extras,
+            ]
             widths = {"action": width + 2, "path": max(map(len, paths)) + 18, "next best": 40}
+            widths["group"] = max(len(action.group) for action in stream.actions)
             print_records(stream, form, columns, _table_rows, widths)
         elif form is Format.csv:
+            parts = GROUP_COLUMNS * grouped + PERSON_COLUMNS * peopled
             ranks = [f"{cell}_{rank}" for rank in range(1, top + 1) for cell in ("name", "score")]
-            print_records(stream, form, [*ROW_COLUMNS, *extras, *ranks], _csv_rows)
+            print_records(stream, form, [*ROW_COLUMNS, *parts, *extras, *ranks], _csv_rows)
         else:
             print_records((result.to_dict() for result in stream), form, [])
     finish(stream.summary, errors_shown=form is Format.table)
 
 
 def _csv_rows(result: "Result") -> Iterator[dict[str, Any]]:
-    ranked: dict[str, Any] = {}
-    for rank, scored in enumerate(result.actions or (), 1):
-        ranked |= {f"name_{rank}": scored.name, f"score_{rank}": scored.score}
+    subjects = {subject.person: subject for subject in (result, *(result.people or ()))}
     for row in result.rows():
-        yield row if result.segments else row | ranked | _extras(result)
+        subject = subjects[row.get("person")]
+        answer = subject.groups[row["group"]] if subject.groups else subject
+        for rank, scored in enumerate(() if answer.segments else answer.actions or (), 1):
+            row |= {f"name_{rank}": scored.name, f"score_{rank}": scored.score}
+        yield row | _attributes(subject)
 
 
 def _table_rows(result: "Result") -> Iterator[dict[str, Any]]:
-    if result.error:
-        say(printable(f"{result.path}: {result.error}"))
-        return
-    if result.warning:
-        say(printable(f"{result.path}: {result.warning}"))
-    answer = " + ".join(result.present or ()) or result.action or NONE
+    for message in filter(None, (result.error, result.warning)):
+        say(printable(f"{result.path}: {message}"))
+    if result.people_left_out:
+        say(printable(f"{result.path}: the {result.people_left_out} smallest people are left out"))
+    for subject in () if result.error else (result, *(result.people or ())):
+        box = " ".join(f"{side:.2f}" for side in subject.box or ())
+        place = result.path if subject is result else f"  person {subject.person}  {box}"
+        for group, answer in (subject.groups or {"": subject}).items():
+            first, *rest = _answer_rows(answer)
+            yield first | {"group": group, "path": place} | _attributes(subject)
+            yield from rest
+
+
+def _answer_rows(result: "Result") -> Iterator[dict[str, Any]]:
     others = [x for x in result.actions or () if x.name not in (result.present or (result.action,))]
     yield {
-        "action": answer,
+        "action": " + ".join(result.present or ()) or result.action or NONE,
         "score": "yours" if result.corrected else result.answer_score,
-        "path": result.path,
         "next best": ", ".join(f"{x.name} {x.score:.2f}" for x in others if x.score >= 0.005),
-        **_extras(result),
     }
     for part in result.segments or ():
         span = f"  {clock(part.start)} to {clock(part.end)}"
         yield {"action": f"  {part.action or NONE}", "score": part.score, "path": span}
 
 
-def _extras(result: "Result") -> dict[str, str]:
-    boxes = (
-        f"{x.action} at {' '.join(f'{side:.2f}' for side in x.box)}" for x in result.regions or ()
-    )
-    cells = {"regions": "; ".join(boxes)}
-    for group, read in (result.attributes or {}).items():
-        cells[group] = read["value"] if isinstance(read["value"], str) else "+".join(read["value"])
-    return cells
+def _attributes(result: "Result") -> dict[str, str]:
+    return {
+        group: read["value"] if isinstance(read["value"], str) else "+".join(read["value"])
+        for group, read in (result.attributes or {}).items()
+    }

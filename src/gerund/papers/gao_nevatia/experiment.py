@@ -12,7 +12,6 @@ from gerund.concepts.clustering import Embed
 from gerund.concepts.corpus import Corpus
 from gerund.concepts.discovery import discover_tree
 from gerund.concepts.matching import label_matrix
-from gerund.encoders.convnets import Convnet
 from gerund.errors import GerundError, require_extra
 from gerund.library.workspace import Workspace
 from gerund.model.arrays import Embeddings, Matrix
@@ -76,7 +75,7 @@ class Experiment:
             figures = measure(scores, tests[test], found[test][0])
             runs[test].setdefault(method, []).append(figures)
 
-        if not isinstance(encoder, Convnet):
+        if encoder.reads_text:
             for name, test in tests.items():
                 prompts = [f"this is a photo of {action.words}." for action in test.actions]
                 cosines = found[name][1] @ encoder.encode_phrases(prompts).T
@@ -103,7 +102,7 @@ class Experiment:
 
         corpus, embed, progress = self.corpus, self.embed, self.workspace.progress
         encoder = self.workspace.encoder
-        cnn = encoder if self.fine_tune and isinstance(encoder, Convnet) else None
+        cnn = encoder if self.fine_tune and encoder.tunable else None
         discovery = discover_tree(corpus, embed, seed=seed, progress=progress)
         nodes = list(discovery.tree.walk())[1:]
         vsa = Trainer(corpus, embed, SemanticAlignment, None, seed, progress).stage_1(self.steps)

@@ -15,7 +15,6 @@ from gerund.concepts.discovery import Discovery, NoConcepts, discover_tree
 from gerund.concepts.labelling import LEAST_PHOTOS
 from gerund.concepts.matching import Match, label_matrix
 from gerund.encoders.base import Encoder
-from gerund.encoders.convnets import Convnet
 from gerund.encoders.loading import EncoderChoice
 from gerund.errors import GerundError, require_extra
 from gerund.library.workspace import Workspace
@@ -75,7 +74,7 @@ def learn_from_captions(
     listed = to_actions(actions)
     with Workspace(encoder, fast, progress) as workspace:
         model = workspace.encoder
-        method = method or ("alignment" if isinstance(model, Convnet) else "correction")
+        method = method or ("correction" if model.reads_text else "alignment")
         _check(method, model, fine_tune, steps, out)
         # The networks read every word of the captions, too many to put through the encoder.
         embed = text_vectors(word_vectors, model if method == "correction" else None)
@@ -133,7 +132,7 @@ def _tell_of_unmatched(method: str, matched: list[bool]) -> None:
 def _check(
     method: str, encoder: Encoder, fine_tune: bool, steps: int | None, out: PathLike | None
 ) -> None:
-    convnet = isinstance(encoder, Convnet)
+    convnet = encoder.tunable
     if method not in METHODS:
         raise GerundError(
             f'"{method}" is no method for captions. Choose from {", ".join(METHODS)}.'
@@ -166,7 +165,7 @@ def _align(
     """Stage 1, node matching and stage 2, and the encoder that the result needs."""
     from gerund.papers.gao_nevatia.training import Trainer
 
-    cnn = encoder if tuned and isinstance(encoder, Convnet) else None
+    cnn = encoder if tuned and encoder.tunable else None
     trainer = Trainer(corpus, embed, cnn=cnn, progress=progress).stage_1(steps)
     (matches,) = trainer.match(actions, list(found.tree.walk())[1:])
     trainer.stage_2(actions, label_matrix(matches, len(corpus.photos)), steps)

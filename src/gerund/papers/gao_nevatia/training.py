@@ -14,8 +14,8 @@ from gerund.concepts.clustering import Embed
 from gerund.concepts.corpus import Corpus
 from gerund.concepts.matching import Match, content_words, match_nodes
 from gerund.concepts.visualness import Rows
+from gerund.encoders.base import Encoder
 from gerund.encoders.convnet_layers import best_device, to_input
-from gerund.encoders.convnets import Convnet
 from gerund.media.photos import open_photo
 from gerund.model.actions import Action
 from gerund.model.arrays import Embeddings, Matrix
@@ -48,7 +48,7 @@ class Trainer:
         corpus: Corpus,
         embed: Embed,
         kind: type[AlignmentNetwork | SemanticAlignment] = AlignmentNetwork,
-        cnn: Convnet | None = None,
+        cnn: Encoder | None = None,
         seed: int = 0,
         progress: Progress = silent,
     ) -> None:

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from gerund.encoders.hub import DEFAULT_MODEL
 from gerund.encoders.loading import load_encoder
-from gerund.encoders.pretrained import DEFAULT_MODEL
 from gerund.errors import GerundError, require_extra
 from gerund.lexicon.retrofitting import read_neighbours, retrofit, wordnet_neighbours
 from gerund.papers.rows import Row

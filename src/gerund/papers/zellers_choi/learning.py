@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from gerund.encoders.base import Encoder
-from gerund.encoders.convnets import RESNET, Convnet
+from gerund.encoders.convnets import RESNET
 from gerund.errors import GerundError
 from gerund.library.workspace import Workspace
 from gerund.model.actions import Action
@@ -72,7 +72,7 @@ def learn_attributes(
     examples = SeenPhotos.of(photos, classes)
     folds = action_folds(len(seen), seed)
     tuning = tune(recipe, examples, table, folds, progress, correct_hubness)
-    if isinstance(encoder, Convnet) and (train_encoder or fine_tune):
+    if encoder.tunable and (train_encoder or fine_tune):
         from gerund.papers.zellers_choi.resnet_training import ResnetTraining
 
         paths = [labels[place].path for place in places]
@@ -97,7 +97,7 @@ def learn_attributes(
 def check_training(encoder: Encoder, train_encoder: int, fine_tune: int) -> None:
     if min(train_encoder, fine_tune) < 0:
         raise GerundError("--train-encoder and --fine-tune take a number of epochs, 0 or more.")
-    if (train_encoder or fine_tune) and getattr(encoder, "family", None) != "resnet":
+    if (train_encoder or fine_tune) and encoder.family != "resnet":
         raise GerundError(
             f"--train-encoder and --fine-tune train a ResNet, and {encoder.name} is not one. "
             f"Add --encoder {RESNET}."
@@ -148,7 +148,7 @@ def _describer(
         raise GerundError(f"--attributes is '{attributes}'. Choose one of: {', '.join(SOURCES)}.")
     if verb_data is not None and attributes == "predicted":
         raise GerundError("--verb-data holds gold attributes. Add --attributes gold or both.")
-    words = str(word_vectors or (SPACY if isinstance(encoder, Convnet) else ENCODER))
+    words = str(word_vectors or (ENCODER if encoder.reads_text else SPACY))
     if words != ENCODER:
         words = str(file.resolve()) if (file := glove_file(words)) else SPACY
     if attributes == "predicted":

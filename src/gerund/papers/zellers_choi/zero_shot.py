@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from gerund.encoders.convnets import RESNET, Convnet
+from gerund.encoders.convnets import RESNET
 from gerund.encoders.loading import EncoderChoice
 from gerund.errors import GerundError, require_extra
 from gerund.lexicon.vectors import WordVectors, glove_file, load_vectors
@@ -161,7 +161,7 @@ def _note(trial: Trial, seeds: Sequence[int], imsitu: bool, word_vectors: Path |
         f"by verb (seeds {', '.join(map(str, seeds))}). With {len(trial.split.unseen)} unseen "
         "verbs against the paper's 96, compare the order of the rows and not their size."
     )
-    if not isinstance(trial.encoder, Convnet):
+    if trial.encoder.reads_text:
         encoder = (
             "has met every unseen verb in its pretraining, so is not zero-shot as they mean it"
         )

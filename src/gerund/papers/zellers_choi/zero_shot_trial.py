@@ -4,14 +4,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from scipy.optimize import minimize_scalar
 
 from gerund.concepts.words import gerund
 from gerund.encoders.base import Encoder
-from gerund.encoders.convnets import Convnet
 from gerund.lexicon.vectors import WordVectors
 from gerund.model.actions import Action
 from gerund.model.arrays import Embeddings, Matrix, unit
@@ -82,7 +81,7 @@ class Trial:
                     label,
                     self._figures(model, photos, self.knowledge.table(name, unseen, source)),
                 )
-        if not isinstance(self.encoder, Convnet):
+        if self.encoder.reads_text:
             yield from self._prompt_rows(tunings.get("lookup"))
 
     def _embed(self, paths: Sequence[Path]) -> Embeddings:
@@ -120,7 +119,7 @@ class Trial:
         from gerund.papers.zellers_choi.resnet_training import ResnetTraining
 
         paths, labels = _columns(self.split.training, self.split.seen)
-        layers = cast(Convnet, self.encoder).layers()
+        layers = self.encoder.layers()
         return ResnetTraining(layers, paths, labels, self.seed, self.progress)
 
     @property

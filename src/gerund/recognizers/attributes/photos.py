@@ -56,7 +56,7 @@ def _through_vocabulary(encoder: Encoder, progress: Progress) -> AttributeReader
     actions = vocabulary()
     score = ZeroShotRecognizer(actions).scorer(actions, encoder, progress)
     attributes = action_attributes(actions)
-    return lambda photos: score(photos).probabilities @ attributes
+    return lambda photos: score.logits(photos).scores().probabilities @ attributes
 
 
 def contrasts(photo: Matrix, winner: Matrix, runner_up: Matrix) -> list[dict[str, Any]]:

@@ -12,11 +12,13 @@ from gerund.encoders.base import Encoder
 from gerund.errors import GerundError
 from gerund.model.actions import Action
 from gerund.model.arrays import Embeddings, Matrix
+from gerund.model.observations import Observations
 from gerund.model.odds import softmax
 from gerund.recognizers.attributes.losses import SIGNATURE
 from gerund.recognizers.attributes.models import METHODS, AttributeModel
 from gerund.recognizers.attributes.tables import SOURCES, Describer, some_names
 from gerund.recognizers.base import Arrays, Scorer, Scores, Settings
+from gerund.recognizers.temporal.priors import over_time
 from gerund.system.progress import Progress, silent
 from gerund.verbs.schema import GROUPS, VALUES
 
@@ -58,8 +60,9 @@ class AttributeRecognizer:
         weights = self.model.scale * table.T
         penalty = self.model.hub_penalty(table)
 
-        def score(photos: Embeddings) -> Scores:
-            return Scores(softmax(self.model.outputs(photos) @ weights - penalty))
+        def score(seen: Observations) -> Scores:
+            chances = softmax(self.model.outputs(seen.vectors) @ weights - penalty)
+            return over_time(Scores(chances), seen, actions)
 
         return score
 

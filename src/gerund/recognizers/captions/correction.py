@@ -12,6 +12,7 @@ from gerund.concepts.matching import Match
 from gerund.encoders.base import Encoder
 from gerund.model.actions import Action
 from gerund.model.arrays import Embeddings, Matrix
+from gerund.model.observations import Observations
 from gerund.model.trees import Node
 from gerund.recognizers.base import Arrays, shown_scores
 from gerund.recognizers.captions.recognizer import SOFTENING
@@ -32,7 +33,8 @@ def learn_correction(
 ) -> tuple[Arrays, list[Match]]:
     scorer = ZeroShotRecognizer(tuple(actions)).scorer(actions, encoder, progress)
     blocks = [
-        scorer(part) for part in np.array_split(corpus.vectors, 1 + len(corpus.photos) // 4096)
+        scorer(Observations.of(part))
+        for part in np.array_split(corpus.vectors, 1 + len(corpus.photos) // 4096)
     ]
     prior = np.log(np.maximum(np.concatenate([each.probabilities for each in blocks]), 1e-30))
     matches, labels = label_photos(actions, tree, corpus, np.vstack([*map(shown_scores, blocks)]))

@@ -10,8 +10,10 @@ from gerund.encoders.base import Encoder
 from gerund.errors import GerundError
 from gerund.model.actions import Action
 from gerund.model.arrays import Embeddings, Matrix
+from gerund.model.observations import Observations
 from gerund.model.odds import softmax
 from gerund.recognizers.base import Arrays, Scorer, Scores, Settings
+from gerund.recognizers.temporal.priors import over_time
 from gerund.recognizers.zero_shot.recognizer import ZeroShotRecognizer
 from gerund.system.progress import Progress, silent
 
@@ -45,13 +47,16 @@ class CaptionRecognizer:
                     f'This recognizer was not trained for "{new[0]}". Leave that out, or run '
                     "`gerund learn --captions` again with it in the list."
                 )
-            return lambda photos: Scores(softmax(logits(self.arrays, photos)[:, columns]))
+            return lambda seen: over_time(
+                Scores(softmax(logits(self.arrays, seen.vectors)[:, columns])), seen, actions
+            )
         zero_shot = ZeroShotRecognizer(tuple(actions)).scorer(actions, encoder, progress)
 
-        def score(photos: Embeddings) -> Scores:
+        def score(seen: Observations) -> Scores:
+            photos = seen.vectors
             choice = logits(self.arrays, photos)[:, columns]
             mention = photos @ self.arrays["mention_weights"] + self.arrays["mention_bias"]
-            return corrected(zero_shot(photos), places, choice, mention[:, columns])
+            return corrected(zero_shot(seen), places, choice, mention[:, columns])
 
         return score if places else zero_shot
 

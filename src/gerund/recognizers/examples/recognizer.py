@@ -11,6 +11,7 @@ from gerund.encoders.base import Encoder
 from gerund.errors import GerundError
 from gerund.model.actions import Action
 from gerund.model.arrays import Embeddings
+from gerund.model.observations import Observations
 from gerund.recognizers.base import Arrays, Scorer, Scores, Settings, shown_scores
 from gerund.recognizers.examples.kernel_ridge import MOST_CENTRES, KernelRidge
 from gerund.recognizers.examples.lesson import Lesson, Truth
@@ -74,8 +75,9 @@ class ExampleRecognizer:
         own = {action.words: column for column, action in enumerate(self.actions)}
         lesson = self.lesson.about([own.get(action.words, -1) for action in actions])
 
-        def score(photos: Embeddings) -> Scores:
-            return _sharpened(lesson(photos, names.logits(photos)), self.sharpness)
+        def score(seen: Observations) -> Scores:
+            logits = lesson(seen.vectors, names.logits(seen.vectors))
+            return names.over_time(_sharpened(logits, self.sharpness), seen)
 
         return score
 

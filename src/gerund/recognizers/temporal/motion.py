@@ -1,17 +1,20 @@
 """Actions learned from labelled stretches of video: from what frames show, and how they change."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
 import numpy as np
 
 from gerund.encoders.base import Encoder
-from gerund.model.actions import Action
+from gerund.model.actions import Action, words_of
 from gerund.model.arrays import Embeddings, Matrix
-from gerund.model.frames import Frames
+from gerund.model.labelled import Labelled
+from gerund.model.observations import Observations
 from gerund.model.odds import softmax
+from gerund.model.spans import shares, spans_of
 from gerund.recognizers.base import Arrays, Scores, Settings, shown_scores
+from gerund.recognizers.temporal.changes import features
 from gerund.recognizers.zero_shot.calibration import SCALE
 from gerund.recognizers.zero_shot.recognizer import ZeroShotRecognizer
 from gerund.recognizers.zero_shot.wording import DESCRIBED, phrase
@@ -20,46 +23,11 @@ from gerund.system.progress import Progress, silent
 RIDGE = 0.02
 """Against a log-likelihood summed over seconds, so that more footage outweighs the names."""
 _UNLABELLED_WEIGHT = 0.25  # unlabelled time is usually none of the actions, but not surely
-_MOMENT, _SCENE = 1.0, 8.0  # seconds that the short and the long memory last
 _FLOOR = 1e-3  # the names alone never rule an action out
 _PROMPT = "a photo of a person {}."
 
 NameLogits = Callable[[Embeddings], Matrix]
 """To (frames, actions + 1) log-probabilities. The last column is none of these."""
-
-
-def features(frames: Frames) -> Iterator[Matrix]:
-    """Blocks of columns, a row a stretch. All but the first are zero in a still picture."""
-    came, goes = _changes(frames)
-    yield frames.vectors
-    yield came  # its sign tells sitting down from standing up
-    yield goes
-    yield _departure(frames.vectors, frames.seconds, frames.continuity, _SCENE)
-    yield np.stack([np.linalg.norm(came, axis=1), np.linalg.norm(goes, axis=1)], axis=1)
-
-
-def speed(frames: Frames) -> Matrix:
-    """(stretches,): how far the vector moves in about a second. A cut is no movement."""
-    return np.mean([np.linalg.norm(change, axis=1) for change in _changes(frames)], axis=0)
-
-
-def _changes(frames: Frames) -> tuple[Matrix, Matrix]:
-    """The change from the moment before each stretch, and to the moment after it."""
-    forwards = (frames.vectors, frames.seconds, frames.continuity)
-    vectors, seconds, continuity = (values[::-1] for values in forwards)
-    return _departure(*forwards, _MOMENT), -_departure(vectors, seconds, continuity, _MOMENT)[::-1]
-
-
-def _departure(vectors: Embeddings, seconds: Matrix, continuity: Matrix, memory: float) -> Matrix:
-    """Each vector less an exponential mean of the earlier ones. The room and the person cancel."""
-    kept = np.exp(-seconds / memory)
-    departures = np.zeros_like(vectors)
-    for t in range(1, len(vectors)):
-        step = vectors[t] - vectors[t - 1]
-        departures[t] = continuity[t - 1] * (step + kept[t - 1] * departures[t - 1])
-    # A stretch is long because nothing moves in it, whatever came before.
-    departures *= np.exp(-np.maximum(seconds - 1, 0) / (2 * memory))[:, None]
-    return departures
 
 
 def _read_names(actions: Sequence[Action], encoder: Encoder, progress: Progress) -> NameLogits:
@@ -70,7 +38,9 @@ def _read_names(actions: Sequence[Action], encoder: Encoder, progress: Progress)
     texts = encoder.encode_phrases(phrases, progress)
 
     def read(vectors: Embeddings) -> Matrix:
-        shown = shown_scores(Scores(softmax(SCALE * vectors @ texts.T), default(vectors).fits))
+        shown = shown_scores(
+            Scores(softmax(SCALE * vectors @ texts.T), default.logits(vectors).scores().fits)
+        )
         return np.log(np.c_[shown, np.maximum(1 - shown.sum(axis=1), 0)] + _FLOOR)
 
     return read
@@ -90,24 +60,19 @@ class MotionRecognizer:
     @classmethod
     def fit(
         cls,
-        videos: Sequence[Frames],
-        shares: Sequence[Matrix],
+        examples: Labelled,
         actions: Sequence[Action],
         encoder: Encoder,
         progress: Progress = silent,
     ) -> Self:
-        """`shares` holds, for each video, how much of each stretch each action takes up."""
         by_name = _read_names(actions, encoder, progress)
+        videos, targets = zip(*_targets(examples, actions), strict=True)
         inputs = np.vstack([np.hstack(list(features(video))) for video in videos])
         names = np.vstack([by_name(video.vectors) for video in videos])
-        labelled = np.vstack(shares)
-        unlabelled = _UNLABELLED_WEIGHT * np.maximum(1 - labelled.sum(axis=1), 0)
         seconds = np.concatenate([video.seconds for video in videos])
         centre = inputs.mean(axis=0)
         inputs -= centre
-        weights, bias, trust = _regress(
-            inputs, names, np.c_[labelled, unlabelled] * seconds[:, None]
-        )
+        weights, bias, trust = _regress(inputs, names, np.vstack(targets) * seconds[:, None])
         return cls(tuple(actions), weights, bias - centre @ weights, trust)
 
     def scorer(
@@ -132,6 +97,21 @@ class MotionRecognizer:
         if weights.shape[1:] != bias.shape or len(bias) != len(actions) + 1:
             raise ValueError("its weights do not match its actions")
         return cls(actions, weights, bias, float(settings["trust"]))
+
+
+def _targets(
+    examples: Labelled, actions: Sequence[Action]
+) -> Iterator[tuple[Observations, Matrix]]:
+    """Each track, and how much of each stretch each action, and then none, takes up."""
+    columns = [*actions, Action("")]
+    for track in examples.tracks:
+        target = shares(track.footage.seen, spans_of(track.labels, columns), len(columns))
+        target[:, -1] += track.whole * _UNLABELLED_WEIGHT * np.maximum(1 - target.sum(axis=1), 0)
+        yield track.footage.seen, target
+    for row, label in enumerate(examples.labels):  # A photo is a still video of one second.
+        assert examples.stills is not None
+        target = np.array([[x.words == words_of(label.action or "") for x in columns]], float)
+        yield replace(examples.stills[row : row + 1], stops=np.ones(1)), target
 
 
 def _regress(inputs: Matrix, names: Matrix, targets: Matrix) -> tuple[Matrix, Matrix, float]:
@@ -169,15 +149,10 @@ class MotionScorer:
     bias: Matrix
     trust: float
 
-    def __call__(self, photos: Embeddings) -> Scores:
-        """Each photo as a picture that stays still."""
-        return self._score(photos, iter([photos]))
-
-    def over_time(self, frames: Frames) -> Scores:
-        return self._score(frames.vectors, features(frames))
-
-    def _score(self, vectors: Embeddings, blocks: Iterator[Matrix]) -> Scores:
-        logits, row = self.trust * self.by_name(vectors) + self.bias, 0
+    def __call__(self, seen: Observations) -> Scores:
+        """A still is a picture that does not change."""
+        blocks = features(seen) if seen.timed else [seen.vectors]
+        logits, row = self.trust * self.by_name(seen.vectors) + self.bias, 0
         for block in blocks:
             logits += block @ self.weights[row : (row := row + block.shape[1])]
         return Scores(softmax(logits[:, :-1]), 1 - softmax(logits)[:, -1])

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
 import numpy as np
@@ -11,8 +11,10 @@ from gerund.encoders.base import Encoder
 from gerund.encoders.pretrained import DEFAULT_SPACE
 from gerund.model.actions import Action
 from gerund.model.arrays import Embeddings, Matrix
+from gerund.model.observations import Observations
 from gerund.model.odds import sigmoid, softmax
 from gerund.recognizers.base import Arrays, Scores, Settings
+from gerund.recognizers.temporal.priors import over_time
 from gerund.recognizers.zero_shot.calibration import (
     SCALE,
     Calibration,
@@ -58,9 +60,14 @@ class NameScorer:
     logits: Callable[[Embeddings], Logits]
     commonness: Matrix
     """(actions,): a log prior for unselected footage. Scores take all actions as equally likely."""
+    actions: tuple[Action, ...] = ()
 
-    def __call__(self, photos: Embeddings) -> Scores:
-        return self.logits(photos).scores()
+    def __call__(self, seen: Observations) -> Scores:
+        return self.over_time(self.logits(seen.vectors).scores(), seen)
+
+    def over_time(self, scores: Scores, seen: Observations) -> Scores:
+        """With this list's priors for video, which a scorer that builds on this one keeps."""
+        return over_time(scores, seen, self.actions, self.commonness)
 
 
 @dataclass(frozen=True)
@@ -76,7 +83,7 @@ class ZeroShotRecognizer:
         bank = phrase_bank()
         listed = bank.prototypes(actions, encoder, progress)
         evidence = Evidence(listed, bank.background, bank.person)
-        return calibrated_scorer(evidence, calibration())
+        return replace(calibrated_scorer(evidence, calibration()), actions=tuple(actions))
 
     def state(self) -> tuple[Settings, Arrays]:
         return {}, {}
@@ -118,4 +125,4 @@ def _uncalibrated_scorer(
         lead = match - SCALE * (photos @ anything.T).max(axis=1, keepdims=True)
         return Logits(match, lead, lead)
 
-    return NameScorer(read, np.zeros(len(actions)))
+    return NameScorer(read, np.zeros(len(actions)), tuple(actions))

@@ -6,7 +6,8 @@ from pydantic import BaseModel, Field
 from gerund.collection import teaching
 from gerund.exports.tables import csv_text
 from gerund.model.actions import Action
-from gerund.readers.actions import to_actions
+from gerund.readers.actions import is_tree_file, to_actions
+from gerund.readers.trees import read_tree
 from gerund.web.context import UPLOAD, App, Files, Upload
 from gerund.web.shapes import Item, Text, describe
 
@@ -52,7 +53,7 @@ def actions(collection: Files, examples: bool = False) -> ActionList:
 
     return ActionList(
         built_in=answers.predictions.recognition.open_list,
-        strictness=answers.predictions.strictness,
+        strictness=answers.predictions.recognition.rules.strictness,
         actions=[
             Pile(
                 name=action.name,
@@ -84,6 +85,8 @@ def set_strictness(collection: Files, new: Strictness) -> None:
 @router.post("/file", status_code=204, openapi_extra=UPLOAD)
 def open_list(collection: Files, file: Upload) -> None:
     """Replace the list by the body, a file that `--actions-file` would take."""
+    if is_tree_file(file):
+        collection.keep_hierarchy(read_tree(file))
     teaching.set_actions(collection, to_actions(file))
 
 
@@ -97,4 +100,5 @@ def save_list(collection: Files) -> Response:
 @router.post("/concepts", status_code=204)
 def take_concepts(app: App, concept: Concept) -> None:
     """Replace the list by a branch of the concept tree."""
-    teaching.set_actions(app.collection, app.trees.node(concept.node).actions)
+    app.collection.keep_hierarchy(branch := app.trees.node(concept.node))
+    teaching.set_actions(app.collection, branch.actions)

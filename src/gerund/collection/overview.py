@@ -1,4 +1,4 @@
-"""Predictions with the user's corrections over them: what the app counts, filters and reviews."""
+"""The pipeline's corrected answers, laid out for the app to count, filter and review."""
 
 import time
 from bisect import bisect_right
@@ -9,13 +9,18 @@ from functools import cached_property
 
 import numpy as np
 
-from gerund.collection.catalogue import Catalogue, Item, Rows, content_keys
-from gerund.collection.predictions import NONE, PENDING, Predictions
-from gerund.library.corrections import Corrector
+from gerund.answering.correcting import Corrector
+from gerund.answering.pipeline import Groups, Pipeline
+from gerund.answering.summarising import bouts
+from gerund.collection.catalogue import Catalogue, Item, Rows
+from gerund.collection.predictions import Predictions, Video
 from gerund.model.actions import Action
 from gerund.model.annotations import Annotation
+from gerund.model.answers import NONE, Answers
 from gerund.model.result import Result, Segment
 
+PENDING = -2
+"""In place of an answer, for a row that waits for one."""
 EXAMPLES = 4
 
 
@@ -35,83 +40,98 @@ class Answer:
 class _Video:
     """A video's prediction and corrections, and what they come to together."""
 
-    predicted: Result
+    predicted: Video
     history: list[Annotation]
+    groups: Groups
     result: Result
     timeline: list[tuple[Segment, bool]]
-    lessons: list[Annotation]
 
     @classmethod
-    def of(cls, predicted: Result, digest: bytes, correct: Corrector) -> "_Video":
-        timeline = correct.stretches(predicted.segments or (), digest)
-        lessons = [
-            replace(said, action=part.action, start=part.start, end=part.end, id=0)
-            for part, own in timeline
-            if own and (said := correct.answer(digest, None, (part.start + part.end) / 2))
-        ]
-        history = correct.histories.get(digest, [])
-        return cls(predicted, history, correct(predicted, digest), timeline, lessons)
+    def of(cls, predicted: Video, history: list[Annotation], pipeline: Pipeline) -> "_Video":
+        groups = pipeline.correct(predicted.groups)
+        result = replace(pipeline.summarise_track(groups, 5), warning=predicted.warning)
+        first = next(iter(groups.values()))
+        timeline = [(part, first.corrections[row] is not None) for part, row in bouts(first)]
+        return cls(predicted, history, groups, result, timeline)
 
 
-class Answers:
-    """A snapshot. It takes from the one `before` it the videos that have not changed."""
+class Overview:
+    """A snapshot, of the first group. It takes from the one `before` it the unchanged videos."""
 
     def __init__(
         self,
         catalogue: Catalogue,
         predictions: Predictions,
         corrections: Sequence[Annotation],
-        before: "Answers | None" = None,
+        before: "Overview | None" = None,
     ) -> None:
         self.catalogue, self.predictions = catalogue, predictions
         self.revision = str(time.time_ns())
-        recognition = predictions.recognition
-        self._correct = Corrector(recognition.actions, corrections, recognition.open_list)
-        self.actions = list(recognition.actions)
+        self._corrector = Corrector(corrections)
+        self.actions = list(predictions.recognition.actions)
         """The list, and after the built-in one, any action of the user's own."""
-        self._places = {action.name: place for place, action in enumerate(self.actions)}
-        waiting = (0, len(catalogue) - len(predictions.answers))
-        self._answers = np.pad(predictions.answers, waiting, constant_values=PENDING)
-        self._certainty = np.pad(predictions.certainty, waiting, constant_values=1)
+        self._names = [action.name for action in self.actions]
+        self._places = {name: place for place, name in enumerate(self._names)}
+        self._answers = np.full(len(catalogue), PENDING)
+        self._certainty = np.ones(len(catalogue))
         self.corrected = np.zeros(len(catalogue), np.bool_)
         self.timelines: dict[int, list[tuple[Segment, bool]]] = {}
+        self._photos: Groups = {}
         self._videos: dict[int, _Video] = {}
-        self.lessons: dict[tuple[bytes, float | None], tuple[Annotation, Item]] = {}
-        """The corrections in force, one for each photo's content and each stretch of video."""
+        self.lessons: dict[tuple[bytes, float | None, str], tuple[Annotation, Item]] = {}
+        """The corrections in force, by content, start and group."""
 
-        touched = np.isin(catalogue.keys, content_keys(self._correct.histories))
-        for row in np.flatnonzero(touched & catalogue.shown & ~catalogue.video).tolist():
-            self._correct_photo(row)
+        if predictions.photos:
+            self._correct_photos()
         for row in predictions.videos:
             if catalogue.shown[row]:
                 self._correct_video(row, before._videos.get(row) if before else None)
 
-    def _correct_photo(self, row: int) -> None:
-        item = self.catalogue.item(row)
-        if said := self._correct.answer(item.digest, self._name(self._answers[row])):
-            self._answers[row], self.corrected[row] = self._place(said.action), True
-            self.lessons[item.digest, None] = said, item
+    @cached_property
+    def pipeline(self) -> Pipeline:
+        return replace(self.predictions.recognition.predicting, corrector=self._corrector)
+
+    def _correct_photos(self) -> None:
+        rows = self.predictions.photo_rows
+        self._photos = self.pipeline.correct(self.predictions.photos)
+        first = next(iter(self._photos.values()))
+        self._answers[rows] = self._placed(first)[first.choices]
+        self._certainty[rows], self.corrected[rows] = first.certainty, first.corrected
+        for group, answers in self._photos.items():
+            for place in np.flatnonzero(answers.corrected & self.catalogue.shown[rows]).tolist():
+                item, name = self.catalogue.item(rows[place]), answers.name(answers.choices[place])
+                said = replace(answers.corrections[place], action=name)
+                self.lessons[item.digest, None, group] = said, item
 
     def _correct_video(self, row: int, video: _Video | None) -> None:
         item, predicted = self.catalogue.item(row), self.predictions.videos[row]
-        history = self._correct.histories.get(item.digest, [])
+        history = self._corrector.histories.get(item.digest, [])
         if not (video and video.predicted is predicted and video.history == history):
-            video = _Video.of(predicted, item.digest, self._correct)
+            video = _Video.of(predicted, history, self.pipeline)
         self._videos[row], self.timelines[row] = video, video.timeline
+        for group, answers in video.groups.items() if history else ():
+            self._placed(answers)
+            for part, first in bouts(answers):
+                if said := answers.corrections[first]:
+                    said = replace(said, action=part.action, start=part.start, end=part.end)
+                    self.lessons[item.digest, part.start, group] = said, item
         self._answers[row] = self._place(video.result.action)
         self.corrected[row] = bool(video.result.corrected)
-        for lesson in video.lessons:
-            self._place(lesson.action)
-            self.lessons[item.digest, lesson.start] = lesson, item
+
+    def _placed(self, answers: Answers) -> Rows:
+        """For each of the answers' names, and last for none, its place here."""
+        known = max(len(x.hierarchy.names) for x in self.pipeline.questions.values())
+        self.actions += [Action(x) for x in answers.names[known:] if x not in self._places]
+        return np.array([*map(self._place, answers.names), NONE])
 
     def _place(self, name: str | None) -> int:
         if name is not None and name not in self._places:
-            self._places[name] = len(self.actions)
-            self.actions.append(Action(name))
+            self._places[name] = len(self._names)
+            self._names.append(name)
         return NONE if name is None else self._places[name]
 
     def _name(self, place: int) -> str | None:
-        return self.actions[place].name if place >= 0 else None
+        return self._names[place] if place >= 0 else None
 
     def at(self, row: int, start: float | None = None, end: float | None = None) -> Answer:
         """A row's answer. With times, the one in the middle of that stretch."""
@@ -123,18 +143,20 @@ class Answers:
             name = part.action
         return Answer(self.catalogue.item(row), place != PENDING, name, corrected, start, end)
 
-    def result(self, row: int) -> Result | None:
-        """What `tag` gives, without a photo's other scores. None if the row waits for its tag."""
-        place, path = int(self._answers[row]), self.catalogue.records[row][1]
-        if row in self._videos:
-            return replace(self._videos[row].result, path=path)
-        if place == PENDING:
+    def results(self, rows: Sequence[int]) -> list[Result] | None:
+        """What `tag` gives, without photos' other scores. None if a row waits for its answer."""
+        if (self._answers[rows] == PENDING).any():
             return None
-        name = self._name(place)
-        if self.corrected[row]:
-            return Result(path, action=name, actions=(), score=1.0, corrected=True)
-        score = None if name is None else float(self._certainty[row])
-        return Result(path, action=name, actions=(), score=score)
+        places = np.searchsorted(
+            self.predictions.photo_rows, [x for x in rows if x not in self._videos]
+        )
+        some = {name: answers[places] for name, answers in self._photos.items()}
+        photos = iter(self.pipeline.summarise(some, 0) if some else ())
+        each = (self._videos[row].result if row in self._videos else next(photos) for row in rows)
+        return [
+            replace(result, path=self.catalogue.records[row][1])
+            for row, result in zip(rows, each, strict=True)
+        ]
 
     def within_pile(self, row: int, name: str | None) -> Answer:
         """A row as one pile shows it: a video by its longest stretch of that action."""
@@ -159,14 +181,14 @@ class Answers:
 
     @cached_property
     def _members(self) -> dict[int, Rows]:
-        rows = np.flatnonzero(self.catalogue.shown)
-        rows = rows[np.argsort(self._answers[rows], kind="stable")]
-        edges = np.searchsorted(self._answers[rows], np.arange(NONE, len(self.actions) + 1))
-        members = dict(enumerate(np.split(rows, edges)[1:-1], NONE))
         in_passing = defaultdict(list)
         for row, timeline in self.timelines.items():
             for name in {part.action for part, _ in timeline} - {None}:
                 in_passing[self._place(name)].append(row)
+        rows = np.flatnonzero(self.catalogue.shown)
+        rows = rows[np.argsort(self._answers[rows], kind="stable")]
+        edges = np.searchsorted(self._answers[rows], np.arange(NONE, len(self._names) + 1))
+        members = dict(enumerate(np.split(rows, edges)[1:-1], NONE))
         return members | {place: np.union1d(members[place], x) for place, x in in_passing.items()}
 
     def least_certain(self, limit: int) -> tuple[int, list[Answer]]:
