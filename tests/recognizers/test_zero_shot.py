@@ -2,7 +2,7 @@ from unittest.mock import patch
 
 import numpy as np
 import pytest
-from conftest import EXAMPLES
+from conftest import EXAMPLES, results_of
 
 from gerund.media.photos import open_photo
 from gerund.model import metrics
