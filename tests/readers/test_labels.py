@@ -248,3 +248,10 @@ def test_a_large_table_is_not_held_in_memory(folder):
     tracemalloc.stop()
     assert labels == [Annotation(folder / "p.jpg", "reading")]
     assert peak < 5 * 2**20
+
+
+def test_one_decimal_comma_makes_the_others_clear(folder):
+    rows = [("path", "action", "start", "end"), ("a.mp4", "sitting", "0,500", "1,250")]
+    assert read(folder, *rows, separator=";") == [
+        Annotation(folder / "a.mp4", "sitting", 0.5, 1.25)
+    ]

@@ -47,7 +47,7 @@ def _from_sheets(sheets: list[Sheet], folder: Path) -> Iterator[Annotation]:
     sheet, header = next((pair for pair in headers if pair[1]), (sheets[0], None))
     if header is None:
         raise no_header(sheet, ["path", *SIDES], ["time", "person"], TITLES)
-    times = time_columns(header.titles)
+    times = time_columns(header.titles, sheet.head)
     timed = bool({"time", "start"} & {*header.places})
     unknown = [] if timed else [x for x in header.titles if possible_times([(x, ["0"])])]
 

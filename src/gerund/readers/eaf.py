@@ -1,7 +1,6 @@
 """ELAN's own files. A tier is a group, and its participant is a person."""
 
 import json
-from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,11 +8,11 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, ParseError, parse
 
 from gerund.errors import GerundError
+from gerund.model.actions import words_of
 from gerund.model.annotations import Annotation
-from gerund.model.people import PersonId
 from gerund.readers.filenames import kind_by_name
 from gerund.readers.locating import resolve_media
-from gerund.readers.subjects import person_named
+from gerund.readers.subjects import check_box, person_named
 from gerund.readers.text import reading
 
 MOST_BYTES = 200 * 2**20
@@ -42,29 +41,13 @@ class Eaf:
     def labels(self) -> list[Annotation]:
         try:
             return [x for tier in self._root.iterfind("TIER") for x in self._tier_labels(tier)]
-        except (KeyError, ValueError, TypeError) as error:
+        except (KeyError, ValueError, TypeError, RecursionError) as error:
             raise self._damaged(f"a time or a reference is wrong ({error})") from error
 
     @cached_property
     def video(self) -> Path:
         links = [self._media.get(name, "") for name in ("RELATIVE_MEDIA_URL", "MEDIA_URL")]
         return resolve_media(links, self.path)
-
-    @cached_property
-    def tracks(self) -> dict[PersonId | None, list[Annotation]]:
-        """Where each person is, in order of time, if Gerund wrote the file."""
-        return {
-            person_named(person): [
-                Annotation(
-                    self.video,
-                    person=person_named(person),
-                    box=(float(left), float(top), float(right), float(bottom)),
-                    time=float(time),
-                )
-                for time, left, top, right, bottom in json.loads(text)
-            ]
-            for person, text in self._properties("gerund.boxes@").items()
-        }
 
     @cached_property
     def _root(self) -> Element:
@@ -94,9 +77,9 @@ class Eaf:
             {},
         )
 
-    def _properties(self, prefix: str) -> dict[str, str]:
-        named = ((x.get("NAME", ""), x.text or "") for x in self._root.iterfind("HEADER/PROPERTY"))
-        return {name[len(prefix) :]: text for name, text in named if name.startswith(prefix)}
+    @cached_property
+    def _notes(self) -> dict[str, str]:
+        return {x.get("NAME", ""): x.text or "" for x in self._root.iterfind("HEADER/PROPERTY")}
 
     @cached_property
     def _spans(self) -> dict[str, tuple[float, float, str]]:
@@ -121,12 +104,13 @@ class Eaf:
         base = tier_label(name, tier.get("PARTICIPANT", ""), self.video)
         if base is None or tier.get("LINGUISTIC_TYPE_REF") == "score":
             return []
+        base = self._as_exported(base)
         spans = sorted(span for span in self._tier_spans(tier) if span[2])
         labels = [replace(base, action=text, start=start, end=end) for start, end, text in spans]
-        if covered := self._properties("gerund.span@").get(name):
+        if covered := self._notes.get(f"gerund:tier:{name}"):
             first, last = map(float, covered.split())
             labels += [replace(base, start=a, end=b) for a, b in _gaps(spans, first, last)]
-        return [self._anchored(label) for label in sorted(labels, key=lambda x: x.start or 0)]
+        return sorted(labels, key=lambda label: label.start or 0)
 
     def _tier_spans(self, tier: Element) -> Iterator[tuple[float, float, str]]:
         for annotation in tier.iterfind("ANNOTATION/*"):
@@ -136,13 +120,14 @@ class Eaf:
             elif (span := self._spans.get(annotation.get("ANNOTATION_REF", ""))) and not span[2]:
                 yield *span[:2], _text(annotation)
 
-    def _anchored(self, label: Annotation) -> Annotation:
-        if not (track := self.tracks.get(label.person)):
-            return label
-        middle = ((label.start or 0) + (label.end or 0)) / 2
-        after = bisect_left(track, middle, key=lambda x: x.time or 0)
-        near = min(track[max(after - 1, 0) : after + 1], key=lambda x: abs((x.time or 0) - middle))
-        return replace(label, box=near.box, time=near.time)
+    def _as_exported(self, base: Annotation) -> Annotation:
+        """With what Gerund noted in the header: the tier's list, and where its person is."""
+        if listed := self._notes.get(f"gerund:actions:{base.group or 'action'}"):
+            base = replace(base, among=frozenset(map(words_of, json.loads(listed))))
+        if sighting := self._notes.get(f"gerund:person:{base.person}"):
+            time, *box = map(float, sighting.split())
+            base = replace(base, time=time, box=check_box(box, str(self.path)))
+        return base
 
 
 def _text(annotation: Element) -> str:

@@ -48,7 +48,7 @@ class LabelTable:
     def __init__(self, sheet: Sheet, header: Header, file: Path | None) -> None:
         """`file` is None for rows in memory, whose paths start from the working folder."""
         self._sheet, self._header, self._file = sheet, header, file
-        self._times = time_columns(header.titles)
+        self._times = time_columns(header.titles, sheet.head)
         self._boxed = has_boxes(header, sheet.name)
         self._from_boris = boris.is_export(header)
         self._from_gerund = {"corrected", "error"} <= {*header.places}

@@ -147,7 +147,7 @@ def _from_sheet(
         first = next(rows_under(header, sheet.lines(), sheet.name), None) if header else None
         names_media = first is not None and not first["path"].lower().endswith(".eaf")
         if not names_media and "tier" not in map(plain_title, tiers.titles):
-            times = time_columns(tiers.titles)
+            times = time_columns(tiers.titles, sheet.head)
             return _tiers_as_people(elan_text.elan_labels(sheet, tiers, times, file))
     if file and not header:  # The video is then the one that is named like the file.
         header = label_header(sheet, "action", "start") or label_header(sheet, "action", "time")

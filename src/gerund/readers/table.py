@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from unicodedata import normalize
 
 from gerund.errors import GerundError
 from gerund.readers.sheets import Sheet, open_sheets
@@ -165,4 +166,4 @@ def _records(
 
 def plain_title(name: str) -> str:
     """A column's name without letter case, punctuation, or a unit in brackets."""
-    return re.sub(r"[(\[][^()\[\]]*[)\]]|[\W_]", "", name.casefold())
+    return re.sub(r"[(\[][^()\[\]]*[)\]]|[\W_]", "", normalize("NFKC", name).casefold())

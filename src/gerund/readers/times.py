@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from unicodedata import normalize
 
 from gerund.errors import GerundError
 from gerund.model.actions import words_of
@@ -38,6 +39,7 @@ _JOINED = re.compile(rf"\b({'|'.join(_ROLES)})(time|frame|sec|seconds|ms)\b|\b(t
 _TIME = re.compile(r"(-)?(?:(?:(\d+):)?(\d+):)?(\d*[.,]?\d+(?:e[-+]?\d\d?)?|\d+\.)\s*(s)?", re.I)
 # A space groups digits, and so does one kind of mark before the other: "1,203.25", "1.203,25".
 _THOUSANDS = re.compile(r"(?<=\d)(?:\s(?=\d{3})|,(?=\d{3}\.)|\.(?=\d{3},))")
+_DECIMAL_COMMA = re.compile(r'(?<=[;\t|"])(0,\d+|\d+,\d\d?|\d{4,},\d+)(?=[;\t|"]|$)', re.M)
 _NOT_TIMES = frozenset(
     "id fps width height year age score confidence weight fold split size length duration rate "
     "date created modified taken total count rating class label".split()
@@ -50,6 +52,8 @@ class TimeColumns:
     """Of "start", "end", "duration" and "time", those that the table has."""
     units: dict[str, float]
     """The seconds in one of each column's unit."""
+    decimal_comma: bool = False
+    """Whether other cells, such as "2,5", show that "1,250" is no thousand."""
 
     def seconds(self, row: Row, column: str, signed: bool = False) -> float:
         unit = self.units.get(column, 1.0)
@@ -60,10 +64,10 @@ class TimeColumns:
                     'Add a column "fps" with the frame rate, or give seconds.'
                 )
             unit = 1 / rate
-        return seconds_in(row, column, unit, signed)
+        return seconds_in(row, column, unit, signed, self.decimal_comma)
 
 
-def time_columns(titles: Sequence[str]) -> TimeColumns:
+def time_columns(titles: Sequence[str], text: str = "") -> TimeColumns:
     """Where a time is given in several units, as ELAN gives it, any but frames will do."""
     found: dict[str, list[tuple[int, float]]] = {}
     for place, title in enumerate(titles):
@@ -77,11 +81,11 @@ def time_columns(titles: Sequence[str]) -> TimeColumns:
             key=lambda x: (x[1] == FRAMES, _words(titles[x[0]]) in (["from"], ["to"], ["offset"])),
         )
         places[role] = [other for other, _ in columns if titles[other] == titles[place]]
-    return TimeColumns(places, units)
+    return TimeColumns(places, units, bool(_DECIMAL_COMMA.search(text)))
 
 
 def _words(title: str) -> list[str]:
-    spaced = " ".join(map(words_of, _CLOCK_FORMAT.sub(" s ", title).split()))
+    spaced = " ".join(map(words_of, _CLOCK_FORMAT.sub(" s ", normalize("NFKC", title)).split()))
     return re.findall(r"[^\W_]+", _JOINED.sub(r"\1\3 \2\4", spaced))
 
 
@@ -98,11 +102,13 @@ def _meaning(title: str) -> tuple[str, float] | None:
     return None
 
 
-def seconds_in(row: Row, column: str, unit: float = 1.0, signed: bool = False) -> float:
+def seconds_in(
+    row: Row, column: str, unit: float = 1.0, signed: bool = False, decimal_comma: bool = False
+) -> float:
     written = row[column]
     time = _TIME.fullmatch(_THOUSANDS.sub("", written[:40]))
     # "1,250" is a thousand to some people, and one and a quarter to others.
-    unclear = re.fullmatch(r"[1-9]\d{0,2},\d{3}", written) or (
+    unclear = (not decimal_comma and re.fullmatch(r"[1-9]\d{0,2},\d{3}", written)) or (
         unit == 0.001 and re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", written)
     )
     if not time or unclear or (time[1] and not signed):
