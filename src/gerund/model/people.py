@@ -23,7 +23,9 @@ class Track:
     """(times, 4)"""
 
     def box_at(self, time: float) -> Matrix:
-        return np.array([np.interp(time, self.times, side) for side in self.boxes.T])
+        after = int(np.searchsorted(self.times, time))
+        near = slice(max(after - 1, 0), after + 1)  # `interp` would copy all of a long track.
+        return np.array([np.interp(time, self.times[near], side) for side in self.boxes[near].T])
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -37,10 +39,18 @@ class People:
     """How many more there were, past the limit."""
 
 
-def overlaps(first: Matrix, second: Matrix) -> Matrix:
-    """(first, second): each pair of boxes' intersection over union."""
+def areas(boxes: Matrix) -> Matrix:
+    return (boxes[:, 2:] - boxes[:, :2]).prod(axis=-1)
+
+
+def shared_areas(first: Matrix, second: Matrix) -> Matrix:
+    """(first, second): the area that each pair of boxes has in common."""
     low = np.maximum(first[:, None, :2], second[:, :2])
     high = np.minimum(first[:, None, 2:], second[:, 2:])
-    shared = np.maximum(high - low, 0).prod(axis=-1)
-    areas = [(boxes[:, 2:] - boxes[:, :2]).prod(axis=-1) for boxes in (first, second)]
-    return shared / np.maximum(areas[0][:, None] + areas[1] - shared, 1e-12)
+    return np.maximum(high - low, 0).prod(axis=-1)
+
+
+def overlaps(first: Matrix, second: Matrix) -> Matrix:
+    """(first, second): each pair of boxes' intersection over union."""
+    shared = shared_areas(first, second)
+    return shared / np.maximum(areas(first)[:, None] + areas(second) - shared, 1e-12)

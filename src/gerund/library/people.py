@@ -1,0 +1,139 @@
+"""People in the library: their boxes and vectors, by content and by how they were found."""
+
+import sqlite3
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gerund.errors import GerundError, UnreadableFile
+from gerund.library.store import Library, as_vectors
+from gerund.model.arrays import Matrix
+from gerund.model.observations import Observations
+from gerund.model.people import People, PersonId, Track
+
+_KEY = "encoder = ? AND digest = ? AND finder = ?"
+
+
+class Key(NamedTuple):
+    encoder: int
+    digest: bytes
+    finder: str
+    """A detector's identity, or a digest of the user's boxes."""
+
+
+class Crop(NamedTuple):
+    """A person in a photo, or a stretch of a track, as stored."""
+
+    subject: int
+    start: float
+    stop: float | None
+    box: bytes
+    vector: bytes
+    movement: bytes | None = None
+
+
+class Trail(NamedTuple):
+    """A track, or the next part of one, as stored."""
+
+    subject: int
+    person: PersonId
+    sightings: bytes
+
+
+class State(NamedTuple):
+    read_until: float = 0.0
+    finished: bool = False
+    left_out: int = 0
+    tracker: str | None = None
+    """What an unfinished video needs to go on from `read_until`."""
+
+
+class Findings(NamedTuple):
+    """All the people of a photo, or those of a video since its last part."""
+
+    trails: Sequence[Trail] = ()
+    crops: Sequence[Crop] = ()
+    state: State = State(finished=True)
+
+    def people(self, digest: bytes = b"", source: Any = None) -> People:
+        tracks = []
+        for trail in self.trails:
+            sightings = unpack_numbers(trail.sightings, 5)
+            tracks.append(Track(trail.person, sightings[:, 0], sightings[:, 1:]))
+        subjects, starts, stops, boxes, vectors, moves = (
+            zip(*self.crops, strict=True) if self.crops else [()] * 6
+        )
+        movement = None
+        if moves and all(moves) and len(set(map(len, moves))) == 1:
+            movement = np.frombuffer(b"".join(moves), "<f2").reshape(len(moves), -1)
+        seen = Observations.of(
+            as_vectors(vectors),
+            contents=digest,
+            sources=source,
+            subjects=np.searchsorted([trail.subject for trail in self.trails], subjects) + 1,
+            starts=starts,
+            stops=[stop or 0 for stop in stops],
+            boxes=unpack_numbers(b"".join(boxes), 4),
+            movement=None if movement is None else movement.astype(np.float32),
+        )
+        return People(tuple(tracks), seen, self.state.left_out)
+
+
+def pack_numbers(numbers: Matrix | Sequence[Any]) -> bytes:
+    return np.asarray(numbers, "<f8").tobytes()
+
+
+def unpack_numbers(stored: bytes, width: int) -> Matrix:
+    if len(stored) % (8 * width) == 0:
+        numbers = np.frombuffer(stored, "<f8").reshape(-1, width)
+        if np.isfinite(numbers).all():
+            return numbers
+    raise GerundError("The library holds a damaged box. Run: gerund library rebuild")
+
+
+def stored_state(library: Library, key: Key) -> State:
+    found = library.query(f"SELECT {', '.join(State._fields)} FROM people WHERE {_KEY}", key)
+    return State._make(found[0]) if found else State()
+
+
+def stored_findings(library: Library, key: Key) -> Findings | None:
+    """None until the whole file has been read."""
+
+    def rows(table: str, row: Any, order: str) -> list[Any]:
+        find = f"SELECT {', '.join(row._fields)} FROM {table} WHERE {_KEY} ORDER BY {order}"
+        return list(map(row._make, library.query(find, key)))
+
+    if not (state := stored_state(library, key)).finished:
+        return None
+    trails = rows("people_tracks", Trail, "subject")
+    crops = rows("people_vectors", Crop, "subject, start") if trails else []
+    whole = {trail.subject for trail in trails} == {crop.subject for crop in crops}
+    # Another process may have forgotten the file between these queries.
+    return Findings(trails, crops, state) if whole and stored_state(library, key) == state else None
+
+
+def keep_findings(library: Library, key: Key, findings: Findings, since: float = 0.0) -> None:
+    """Add what was found from `since` on. Of two runs on one file, whichever is ahead wins."""
+    with library.transaction() as database:
+        stored = stored_state(library, key)
+        if stored.finished or stored.read_until > since:
+            return
+        if stored.read_until < since:
+            raise UnreadableFile("it was taken out of the library while being read; run again")
+        _put(database, "people", State, key, [findings.state])
+        _put(database, "people_vectors", Crop, key, findings.crops)
+        find = f"SELECT sightings FROM people_tracks WHERE {_KEY} AND subject = ?"
+        for trail in findings.trails:
+            (earlier,) = database.execute(find, (*key, trail.subject)).fetchone() or [b""]
+            longer = trail._replace(sightings=earlier + trail.sightings)
+            _put(database, "people_tracks", Trail, key, [longer])
+
+
+def _put(database: sqlite3.Connection, table: str, row: Any, key: Key, rows: Iterable[Any]) -> None:
+    columns = [*Key._fields, *row._fields]
+    database.executemany(
+        f"INSERT OR REPLACE INTO {table} ({', '.join(columns)})"
+        f" VALUES ({', '.join('?' * len(columns))})",
+        [(*key, *values) for values in rows],
+    )

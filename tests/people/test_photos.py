@@ -1,0 +1,98 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from people.figures import BLUE, GREEN, RED, BlockDetector, colours_of, drawn, entries_of
+from PIL import Image
+
+from gerund.library.entries import Entry
+from gerund.library.store import Library
+from gerund.people.detecting import MOST_PEOPLE, detect
+from gerund.people.finding import PeopleFinder
+
+LEFT, RIGHT = (0.1, 0.25, 0.3, 0.75), (0.6, 0.25, 0.8, 0.75)
+
+
+@pytest.fixture
+def pair(tmp_path):
+    drawn((BLUE, RIGHT), (GREEN, LEFT)).save(path := tmp_path / "pair.png")
+    return path
+
+
+def test_each_person_has_their_own_box_and_vector_from_left_to_right(pair, fake_encoder):
+    (entry,) = entries_of([pair], fake_encoder, detector=BlockDetector())
+    assert [track.person for track in entry.people.tracks] == [1, 2]
+    assert entry.people.seen.subjects.tolist() == [1, 2]
+    assert np.allclose(entry.people.seen.boxes, [LEFT, RIGHT])
+    assert colours_of(entry.people.seen, fake_encoder) == ["green", "blue"]
+
+
+def test_a_second_run_on_a_renamed_photo_detects_and_encodes_nothing(pair, fake_encoder):
+    detector = BlockDetector()
+    (first,) = entries_of([pair], fake_encoder, detector=detector)
+    work = len(detector.seen), fake_encoder.photos_seen
+    (second,) = entries_of([pair.rename(pair.with_name("b.png"))], fake_encoder, detector=detector)
+    assert (len(detector.seen), fake_encoder.photos_seen) == work
+    assert not second.encoded
+    with Library() as library:
+        finder = PeopleFinder(library, fake_encoder, detector=detector)
+        for people in (second.people, finder.stored(first.digest)):
+            assert np.array_equal(people.seen.vectors, first.people.seen.vectors)
+            assert np.array_equal(people.seen.boxes, first.people.seen.boxes)
+        assert finder.stored(b"other") is None
+
+
+def test_nobody_and_a_broken_file_keep_their_places(tmp_path, pair, fake_encoder):
+    drawn().save(tmp_path / "a.png")
+    (tmp_path / "b.png").write_bytes(b"not a photo")
+    empty, broken, two = entries_of([tmp_path], fake_encoder, detector=BlockDetector())
+    assert empty.people.tracks == () and len(empty.people.seen) == 0
+    assert broken.error and broken.people is None
+    assert len(two.people.tracks) == 2
+
+
+def test_a_person_who_fills_the_photo_is_encoded_once(tmp_path, fake_encoder):
+    drawn((RED, (0.03, 0.02, 0.97, 1))).save(tmp_path / "a.png")
+    (entry,) = entries_of([tmp_path], fake_encoder, detector=BlockDetector())
+    assert fake_encoder.photos_seen == 1
+    assert colours_of(entry.people.seen, fake_encoder) == ["red"]
+
+
+def test_a_picture_from_memory_gives_what_its_file_gives(pair, fake_encoder):
+    (from_file,) = entries_of([pair], fake_encoder, detector=BlockDetector())
+    entry = Entry("", picture=Image.open(pair).convert("RGB"), packed=from_file.packed)
+    with Library() as library:
+        list(PeopleFinder(library, fake_encoder, detector=BlockDetector()).batches([[entry]]))
+    assert np.array_equal(entry.people.seen.vectors, from_file.people.seen.vectors)
+
+
+def test_a_small_person_is_cropped_from_the_full_size_photo(tmp_path, fake_encoder):
+    pixels = np.full((1500, 2000, 3), 110, np.uint8)
+    pixels[700:724, 1000:1024] = np.where(np.arange(24) // 3 % 2, 255, 0)[:, None]
+    Image.fromarray(pixels).save(tmp_path / "a.png")
+    shown, encode = [], fake_encoder.encode_pixels
+    fake_encoder.encode_pixels = lambda batch: shown.extend(batch) or encode(batch)
+    entries_of([tmp_path], fake_encoder, boxes=[0.5, 700 / 1500, 0.512, 724 / 1500])
+    assert np.ptp(shown[-1][16, 8:24]) > 200  # Shrunk first, the stripes would be grey.
+
+
+def test_past_the_limit_the_largest_are_kept_and_the_rest_counted(tmp_path, fake_encoder):
+    drawn().save(tmp_path / "a.png")
+    widths = np.random.default_rng(0).permutation(np.linspace(0.1, 0.9, MOST_PEOPLE + 3))
+    (entry,) = entries_of([tmp_path], fake_encoder, boxes=[[0, 0, x, 0.5] for x in widths])
+    assert entry.people.left_out == 3
+    assert sorted(entry.people.seen.boxes[:, 2]) == sorted(widths)[3:]
+    assert [track.boxes[0, 2] for track in entry.people.tracks] == [*entry.people.seen.boxes[:, 2]]
+
+
+@given(st.integers(2, 14), st.floats(0, 1), st.floats(0.1, 0.6), st.booleans())
+def test_a_person_anywhere_in_a_panorama_is_found_once_and_whole(length, place, breadth, tall):
+    width = breadth / length
+    box, size = (place * (1 - width), 0.2, place * (1 - width) + width, 0.9), (50 * length, 50)
+    if tall:
+        box, size = (box[1], box[0], box[3], box[2]), size[::-1]
+    detector = BlockDetector()
+    found = detect(detector, drawn((RED, box), size=size), 0.5)
+    assert len(found.boxes) == 1
+    assert np.allclose(found.boxes[0], box, atol=0.02)
+    assert all(max(part) <= 2.4 * min(part) for part in detector.seen)
