@@ -83,7 +83,16 @@ def test_a_name_that_is_not_text_survives(run, tmp_path, form):
     shutil.copy(EXAMPLES / "coffee.jpg", tmp_path / os.fsdecode(b"caf\xe9\n\x1b[2J.jpg"))
     done = run(tmp_path, "--actions", LIST, "--format", form, status=0)
     assert "caf" in done.stdout
-    assert form == "csv" or "\x1b" not in done.stdout
+    assert "\x1b" not in done.stdout
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems have no /dev/full")
+def test_a_full_disk_gets_an_error_that_says_so():
+    with open("/dev/full", "w") as full:
+        command = [sys.executable, "-m", "gerund", "verb", "running"]
+        done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+    assert "No space left" in done.stderr
 
 
 def test_help_imports_nothing_heavy():

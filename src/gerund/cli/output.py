@@ -2,21 +2,25 @@
 
 import csv
 import json
+import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from gerund.cli.options import Format
+from gerund.errors import GerundError
 from gerund.system.spreadsheets import safe_cell
 
 Record = Mapping[str, Any]
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+_COMMANDS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
+"""A quoted cell may hold line breaks and a name's own bytes, but none of these."""
 
 
-def printable(text: str) -> str:
+def printable(text: str, marks: re.Pattern[str] = _UNPRINTABLE) -> str:
     """Text that cannot break a line or send commands to a terminal."""
-    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+    return marks.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def clock(seconds: float) -> str:
@@ -67,10 +71,19 @@ def _shown(value: Any) -> str:
 
 
 def _write(line: str) -> None:
-    sys.stdout.write(line + "\n")
-    sys.stdout.flush()
+    try:
+        sys.stdout.write(line + "\n")
+        sys.stdout.flush()
+    except BrokenPipeError:  # The reader has had enough, as `head` does, which is no error.
+        raise
+    except OSError as error:
+        # Or Python would try again on its way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise GerundError(
+            f"Cannot write the results: {error.strerror}. Free some space, or send them elsewhere."
+        ) from error
 
 
 class _Lines:
     def write(self, line: str) -> None:
-        _write(line.removesuffix("\r\n"))
+        _write(printable(line.removesuffix("\r\n"), _COMMANDS))
