@@ -51,8 +51,8 @@ def set_list(client, *names, **more):
 
 
 @contextmanager
-def in_process(paths, encoder, exports, actions=None, token=None, tree=None, wait=True):
-    with Collection(paths, actions, encoder=encoder, leave_out=exports) as collection:
+def in_process(paths, encoder, exports, actions=None, token=None, tree=None, wait=True, **more):
+    with Collection(paths, actions, encoder=encoder, leave_out=exports, **more) as collection:
         app = make_app(Context(collection, TreeEditor(collection, tree), exports), token)
         with TestClient(app, "http://localhost:8765") as client:
             if wait and token is None:
