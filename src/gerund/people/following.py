@@ -9,10 +9,11 @@ import numpy as np
 from gerund.model.arrays import Matrix
 from gerund.model.observations import WHOLE
 from gerund.model.people import PersonId, Track
+from gerund.people.appearance import colours, has_changed, patch
 from gerund.people.detecting import Detected, Detector, detect, largest
-from gerund.people.moments import STEP, Moment, has_changed, patch
+from gerund.people.moments import STEP, Moment
 from gerund.people.stretches import BRIDGED
-from gerund.people.tracking import Tracker, colours
+from gerund.people.tracking import Tracker
 from gerund.system.threads import map_in_order
 
 CHAPTER = 30.0
@@ -58,8 +59,7 @@ class DetectingFollower:
             found, looks = latest = new or latest  # type: ignore[misc]  # The first is always new.
             if moment.cut:
                 self._tracker.lose_all()
-            width, height = moment.picture.image.size
-            people = self._tracker.update(moment.time, found, looks, width / height)
+            people = self._tracker.update(moment.time, found, looks, moment.grey)
             if moment.time < STEP / 2 and 0 <= moment.remaining < 2 * STEP:
                 for key in people:  # There may be no second look.
                     self._tracker.count(key)

@@ -5,18 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
-import numpy as np
 from av.video.frame import VideoFrame
 from PIL import Image
 
 from gerund.media.sampling import _watch as watch
 from gerund.media.video import Video
-from gerund.model.arrays import Matrix
 from gerund.people.crops import Picture
 
 STEP = 0.5
-_FAINT, _PLAIN = 8.0, 24.0  # mean change in a window, of 255: in a clean picture, and in any
-_WINDOW = 4  # cells a side
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,16 +46,3 @@ def _decoded(video: Video, frame: VideoFrame, side: int) -> Image.Image:
     width, height = video.shown_size(frame)
     scale = min(side / min(width, height), 1)
     return video.picture(frame, (max(round(width * scale), 1), max(round(height * scale), 1)))
-
-
-def patch(grey: Image.Image, box: Matrix, side: int = 32) -> Matrix:
-    """(side, side): enough of a box to tell that something in it has changed."""
-    corners = tuple(box * np.tile(grey.size, 2))
-    return np.asarray(grey.resize((side, side), Image.Resampling.BOX, corners), np.float32)
-
-
-def has_changed(before: Matrix, after: Matrix) -> bool:
-    """Judged where the change is greatest, as a mean would hide a moving hand."""
-    windows = len(before) // _WINDOW
-    change = np.abs(after - before).reshape(windows, _WINDOW, windows, _WINDOW).mean(axis=(1, 3))
-    return bool(change.max() > min(_FAINT + 4 * np.median(change), _PLAIN))

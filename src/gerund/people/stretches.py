@@ -8,7 +8,8 @@ from PIL import Image
 
 from gerund.media.sampling import LONGEST, SHORTEST
 from gerund.model.arrays import Matrix
-from gerund.people.moments import STEP, Moment, has_changed, patch
+from gerund.people.appearance import has_changed, patch
+from gerund.people.moments import STEP, Moment
 
 BRIDGED = 2.0
 """Seconds for which a person may be hidden, with no gap in their timeline."""

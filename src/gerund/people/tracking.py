@@ -1,47 +1,41 @@
 """Following people from one look at a video to the next, by motion and by their clothes' colours.
 
-The method is ByteTrack's (Zhang et al., 2022): doubtful boxes may go on with a track, but never
-start one. Looks are half a second apart, too far for boxes to overlap, so the cost of a match is
-its distance from where the person was expected, in their own size.
+As in ByteTrack (Zhang et al., 2022), sure boxes are matched first, and doubtful ones may go on with
+a track but never start one. Looks are half a second apart, too far for boxes to overlap, so a
+match costs its distance from where the person was expected, measured in their own size.
 """
 
 import json
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from PIL import Image
 
 from gerund.model.arrays import Matrix, unit
 from gerund.model.people import areas, shared_areas
+from gerund.people.appearance import patch
 from gerund.people.detecting import Detected
 
-LONGEST_ABSENCE = 3.0
+LONGEST_ABSENCE = 4.0
 """Seconds after which a person who comes back is a new track."""
 SURE_LOOKS = 2
 """How often a person must be surely seen, before their track counts."""
-_JITTER, _SPEED, _SWERVE = 0.08, 0.5, 0.35  # in a box's diagonals: at once, a second, a second²
-_RESHAPING = 0.25  # of the logarithm of a box's diagonal, from one look to the next
-_COLOURS = 14.0  # the cost of wholly different colours
-_DOUBT = 1.5  # the cost of a doubtful box
-_GATE = 9.0  # the cost at which a box is rather someone else
-_LEVELS = 6
+_JITTER, _SPEED, _SWERVE = 0.08, 0.5, 0.25  # in a box's diagonals: at once, a second, a second²
+_RESHAPING = 0.2  # of the logarithm of a box's diagonal, from one look to the next
+_COLOURS = 20.0  # the cost of wholly different colours
+_GATE, _DOUBTFUL_GATE = 9.0, 6.0  # the cost at which a box is rather someone else
+_CROWDING = 2.0  # how far the gate narrows for each neighbour who might have been meant
+_COVERED = 0.6  # of a doubtful box, by sure ones: then it is taken for a piece of them
+_UNMOVED = 0.9  # correlation between a box's pixels at two looks
 
 
-def colours(image: Image.Image, boxes: Matrix) -> Matrix:
-    """(boxes, bins): for three bands of a box's middle, the roots of its colours' shares."""
-    rows = np.zeros((len(boxes), 3, _LEVELS**3), np.float32)
-    for row, (left, top, right, bottom) in zip(rows, boxes * np.tile(image.size, 2), strict=True):
-        inset = (right - left) / 5
-        patch = image.resize(
-            (12, 36), Image.Resampling.NEAREST, (left + inset, top, right - inset, bottom)
-        )
-        levels = (np.sqrt(np.asarray(patch) / 256) * _LEVELS).astype(np.intp)  # finer in the dark
-        for band, bins in zip(row, (levels @ _LEVELS ** np.arange(3)).reshape(3, -1), strict=True):
-            band[:] = np.bincount(bins, minlength=len(band))
-    # A share of the whole box in each band, as a person who lies down has no top and bottom.
-    rows += rows.mean(axis=1, keepdims=True)
-    return unit(np.sqrt(rows).reshape(len(boxes), 3 * _LEVELS**3))
+class Sighting(NamedTuple):
+    box: Matrix
+    centre: Matrix
+    size: Matrix
+    """The diagonal. This and the centre count in heights of the picture."""
+    colours: Matrix
 
 
 @dataclass(slots=True)
@@ -50,16 +44,19 @@ class _Followed:
 
     key: int
     time: float
+    box: Matrix
     motion: Matrix
     """(2, 2): the centre, and its velocity."""
     spread: Matrix
     """(2, 2): the covariance of those two."""
     size: float
     colours: Matrix
+    pixels: Matrix
+    """What the box held when the detector last saw the person."""
     sure_looks: int = 1
 
     def __post_init__(self) -> None:
-        for name in ("motion", "spread", "colours"):  # They are lists when they were saved.
+        for name in ("box", "motion", "spread", "colours", "pixels"):  # They were saved as lists.
             setattr(self, name, np.asarray(getattr(self, name), float))
 
     def expected(self, time: float) -> tuple[Matrix, Matrix]:
@@ -68,23 +65,30 @@ class _Followed:
         drift = np.array([[gap**3 / 3, gap**2 / 2], [gap**2 / 2, gap]]) * (_SWERVE * self.size) ** 2
         return step @ self.motion, step @ self.spread @ step.T + drift
 
-    def costs(self, time: float, centres: Matrix, sizes: Matrix, looks: Matrix) -> Matrix:
+    def costs(self, time: float, seen: Sighting) -> Matrix:
+        """Of each of several sightings: much as the negative log of its likelihood."""
         motion, spread = self.expected(time)
         jitter = (_JITTER * self.size) ** 2
         variance = spread[0, 0] + jitter
-        away = ((centres - motion[0]) ** 2).sum(axis=1) / variance
-        resized = (np.log(sizes / self.size) / _RESHAPING) ** 2
+        away = ((seen.centre - motion[0]) ** 2).sum(axis=1) / variance
+        resized = (np.log(seen.size / self.size) / _RESHAPING) ** 2
         # Student's t, not a bell: people do turn round, fall, and step behind things.
         unlikely = 3 * np.log1p(away / 4) + 2.5 * np.log1p(resized / 4)
-        return unlikely + np.log(variance / jitter) / 2 + _COLOURS * (1 - looks @ self.colours)
+        unlike = 1 - seen.colours @ self.colours
+        return unlikely + np.log(variance / jitter) / 2 + _COLOURS * unlike
 
-    def move(self, time: float, centre: Matrix, size: float, look: Matrix, clear: bool) -> None:
+    def move(self, time: float, seen: Sighting, clear: bool) -> None:
         motion, spread = self.expected(time)
         gain = spread[0] / (spread[0, 0] + (_JITTER * self.size) ** 2)
-        self.motion = motion + np.outer(gain, centre - motion[0])
+        self.motion = motion + np.outer(gain, seen.centre - motion[0])
         self.spread = spread - np.outer(gain, spread[0])
-        self.time, self.size = time, float(np.sqrt(self.size * size))
-        self.colours = unit(self.colours + (0.5 if clear else 0.15) * look).astype(float)
+        self.time, self.box, self.size = time, seen.box, float(np.sqrt(self.size * seen.size))
+        self.colours = unit(self.colours + (0.5 if clear else 0.15) * seen.colours).astype(float)
+
+    def has_left(self, shape: float) -> bool:
+        """Whether they were last seen at a side of the picture, on their way out."""
+        ahead = self.motion[0, 0] + self.motion[1, 0]
+        return bool((self.box[0] < 0.02 and ahead < 0) or (self.box[2] > 0.98 and ahead > shape))
 
 
 class Tracker:
@@ -112,40 +116,81 @@ class Tracker:
         self._followed = []
 
     def update(
-        self, time: float, found: Detected, looks: Matrix, shape: float
+        self, time: float, found: Detected, colours: Matrix, grey: Image.Image
     ) -> dict[int, Matrix]:
-        """Each seen person's box, by key. `shape` is the picture's width over its height."""
+        """The box of each person who is in view, by key."""
+        shape = grey.width / grey.height
+        low, high = np.split(found.boxes * [shape, 1, shape, 1], 2, axis=1)
+        seen = Sighting(found.boxes, (low + high) / 2, np.linalg.norm(high - low, axis=1), colours)
+        sure = found.scores >= self._sure
+        covered = _covered(found.boxes, found.boxes[sure]) - sure
+        costs = np.reshape(
+            [x.costs(time, seen) for x in self._followed], (len(self._followed), len(sure))
+        )
+        owners = self._matched(costs, sure, ~sure & (covered < _COVERED))
+        for row in range(len(sure)):
+            one = Sighting(*(column[row] for column in seen))
+            if followed := owners.get(row):
+                followed.move(time, one, sure[row] and covered[row] < 0.3)
+                followed.pixels = _pixels(grey, one.box)
+                followed.sure_looks += int(sure[row])
+            elif sure[row]:
+                self._start(time, one, grey)
+        self._keep_the_unmoved(time, grey)
+        self._followed = [
+            x
+            for x in self._followed
+            if x.time == time or (time - x.time < self._patience(x) and not x.has_left(shape))
+        ]
+        here = [x for x in self._followed if x.time == time]
+        for followed in sorted(here, key=lambda x: x.motion[0, 0]):
+            if followed.sure_looks >= SURE_LOOKS:
+                self.count(followed.key)
+        return {followed.key: followed.box for followed in here}
+
+    def _patience(self, followed: _Followed) -> float:
+        return LONGEST_ABSENCE if followed.key in self.numbers else LONGEST_ABSENCE / 4
+
+    def _matched(self, costs: Matrix, *stages: Any) -> dict[int, _Followed]:
+        """Each box's track. A stage's boxes go to the tracks that the stage before has left."""
         from scipy.optimize import linear_sum_assignment
 
-        corners = found.boxes * [shape, 1, shape, 1]
-        centres = (corners[:, :2] + corners[:, 2:]) / 2
-        sizes = np.linalg.norm(corners[:, 2:] - corners[:, :2], axis=1)
-        sure = found.scores >= self._sure
-        costs = np.array([x.costs(time, centres, sizes, looks) for x in self._followed])
-        costs = costs.reshape(len(self._followed), len(sure)) + _DOUBT * ~sure
+        owners = {}
         # A track that counts has the first claim on a box.
-        costs += np.array([x.key not in self.numbers for x in self._followed])[:, None]
-        shared = shared_areas(found.boxes, found.boxes[sure]).sum(axis=1) / areas(found.boxes)
-        clear = sure & (shared < 1.3)
+        costs = costs + np.array([x.key not in self.numbers for x in self._followed])[:, None]
+        # Among few people, a strange box is likelier a fall than a stranger.
+        ease = _CROWDING * 2 / max(len(self.numbers.keys() & {x.key for x in self._followed}), 2)
+        for boxes, gate in zip(stages, (_GATE + ease, _DOUBTFUL_GATE + ease), strict=True):
+            open_costs = np.where(boxes, np.minimum(costs, gate), gate)
+            for track, box in zip(*linear_sum_assignment(open_costs), strict=True):
+                if open_costs[track, box] < gate:
+                    owners[int(box)], costs[track] = self._followed[track], np.inf
+        return owners
 
-        owners: dict[int, _Followed] = {}
-        for row, box in zip(*linear_sum_assignment(np.minimum(costs, _GATE)), strict=True):
-            if costs[row, box] < _GATE:
-                owners[box] = followed = self._followed[row]
-                followed.move(time, centres[box], sizes[box], looks[box], clear[box])
-                followed.sure_looks += int(sure[box])
-        for box in np.flatnonzero(sure).tolist():
-            if box not in owners:
-                owners[box] = self._started(time, centres[box], float(sizes[box]), looks[box])
-        for box in sorted(owners, key=lambda box: centres[box, 0]):
-            if owners[box].sure_looks >= SURE_LOOKS:
-                self.count(owners[box].key)
-        self._followed = [x for x in self._followed if time - x.time < LONGEST_ABSENCE]
-        return {followed.key: found.boxes[box] for box, followed in owners.items()}
-
-    def _started(self, time: float, centre: Matrix, size: float, look: Matrix) -> _Followed:
+    def _start(self, time: float, seen: Sighting, grey: Image.Image) -> None:
         self._keys += 1
+        size, motion = float(seen.size), np.stack([seen.centre, np.zeros(2)])
         spread = np.diag([_JITTER * size, _SPEED * size]) ** 2
-        motion = np.stack([centre, np.zeros(2)])
-        self._followed.append(_Followed(self._keys, time, motion, spread, size, look))
-        return self._followed[-1]
+        pixels = _pixels(grey, seen.box)
+        self._followed.append(
+            _Followed(self._keys, time, seen.box, motion, spread, size, seen.colours, pixels)
+        )
+
+    def _keep_the_unmoved(self, time: float, grey: Image.Image) -> None:
+        """Detectors often miss someone who lies still. If their box is as it was, they are there."""
+        taken = np.reshape([x.box for x in self._followed if x.time == time], (-1, 4))
+        for followed in self._followed:
+            missed = followed.time < time and followed.key in self.numbers
+            if missed and _covered(followed.box[None], taken)[0] < _COVERED:
+                if followed.pixels @ _pixels(grey, followed.box) > _UNMOVED:
+                    followed.time, followed.motion[1] = time, 0
+
+
+def _covered(boxes: Matrix, by: Matrix) -> Matrix:
+    return shared_areas(boxes, by).sum(axis=1) / areas(boxes)
+
+
+def _pixels(grey: Image.Image, box: Matrix) -> Matrix:
+    """A box's edges at unit length, so that a product of two says whether anything has moved."""
+    cells = patch(grey, box, 16)
+    return unit(np.r_[np.diff(cells, axis=0).ravel(), np.diff(cells, axis=1).ravel()]).astype(float)
