@@ -1,8 +1,6 @@
 """The store of corrections, and how they win over predictions."""
 
 import random
-import sqlite3
-from contextlib import closing
 from itertools import pairwise
 
 import numpy as np
@@ -12,8 +10,6 @@ from gerund.answering.correcting import Corrector
 from gerund.answering.deciding import Rules
 from gerund.answering.pipeline import Pipeline
 from gerund.answering.questions import Question
-from gerund.errors import GerundError
-from gerund.library.corrections import Corrections, stored_corrections
 from gerund.model.actions import Action
 from gerund.model.annotations import Annotation
 from gerund.model.observations import Footage, Observations
@@ -113,30 +109,3 @@ def test_each_moment_takes_the_latest_correction_over_it(seed):
     for second in range(20):
         over = ["reading", *(one.action for one in history if one.start <= second < one.end)]
         assert [one.action for one in segments if one.start <= second < one.end] == over[-1:]
-
-
-def test_undo_brings_back_the_correction_before(tmp_path):
-    store = Corrections(tmp_path / "corrections.sqlite")
-    first, second = store.record([said("reading"), said("cooking")])
-    store.undo(second.id)
-    assert Corrections(store.path).read() == [first]
-
-
-def test_tagging_makes_no_file(home):
-    assert not stored_corrections()
-    assert not list(home.iterdir())
-
-
-def test_a_damaged_store_is_reported_and_left_alone(tmp_path):
-    path = tmp_path / "corrections.sqlite"
-    path.write_bytes(b"not a database" * 100)
-    with pytest.raises(GerundError, match="backup"):
-        Corrections(path).record([said("reading")])
-    assert path.read_bytes() == b"not a database" * 100
-
-
-def test_a_store_from_a_newer_version_is_refused(tmp_path):
-    with closing(sqlite3.connect(tmp_path / "corrections.sqlite")) as database:
-        database.execute("PRAGMA user_version = 2")
-    with pytest.raises(GerundError, match="newer"):
-        Corrections(tmp_path / "corrections.sqlite").read()

@@ -15,6 +15,7 @@ from gerund.library.schema import MIGRATIONS
 from gerund.model.arrays import Embeddings, Matrix
 from gerund.system.folders import home_folder
 
+FILE_NAME = "library.sqlite"
 LENGTH_SLACK = 0.025
 """How far from 1 the length of a sound stored vector can be."""
 _DAMAGED_VECTOR = "The library holds a damaged vector. Run: gerund library rebuild"
@@ -87,7 +88,7 @@ def as_vectors(blobs: Sequence[bytes]) -> Embeddings:
 class Library(Database):
     def __init__(self, folder: Path | None = None) -> None:
         self.folder = folder or home_folder()
-        super().__init__(self.folder / "library.sqlite", MIGRATIONS)
+        super().__init__(self.folder / FILE_NAME, MIGRATIONS)
         self.upgrade()
 
     def encoder_id(self, encoder: Encoder) -> int:
