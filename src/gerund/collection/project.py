@@ -1,33 +1,29 @@
 """What the user has set up for one set of paths: the action list, the recognizer and the tree."""
 
-import hashlib
-import json
 import os
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field, fields, is_dataclass, replace
 from pathlib import Path
 
 from gerund.answering.deciding import STRICTNESS
 from gerund.encoders.base import Encoder
 from gerund.errors import GerundError
+from gerund.library.project_files import (
+    Learned,
+    fingerprint,
+    read_project,
+    recognizer_name,
+    write_project,
+)
+from gerund.library.whereabouts import project_folder
 from gerund.model.actions import Action
-from gerund.readers.text import read_text
-from gerund.system.atomic import replacing
 from gerund.system.folders import home_folder
 
-VERSION = 1
+__all__ = ["Learned", "Project"]
 
-
-@dataclass(frozen=True, slots=True)
-class Learned:
-    """How a retraining went."""
-
-    examples: int
-    accuracy: float | None
-    """Top-1 on held-out corrections. None if there were too few."""
-    name_accuracy: float | None
-    """The same from the actions' names alone."""
+_FIRST_FIELDS = {"Action": 2, "Node": 5}
+"""How many fields these had when the first fingerprints were stored."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,27 +39,25 @@ class Project:
 
     @classmethod
     def of(cls, paths: Sequence[str]) -> "Project":
-        """The paths' own project. A new one starts with the list that was last used."""
-        folder = home_folder() / "projects" / fingerprint(sorted(paths))
+        """The paths' own project, even if they moved. A new one starts with the last used list."""
+        folder = project_folder(home_folder(), paths)
         if (folder / "project.json").exists():
-            return _read(folder / "project.json")
+            return cls(folder, **read_project(folder / "project.json"))
         others = sorted(folder.parent.glob("*/project.json"), key=os.path.getmtime)
         actions: tuple[Action, ...] = ()
         with suppress(GerundError):  # another project's damage is reported when that one is opened
-            actions = _read(others[-1]).actions if others else ()
+            actions = read_project(others[-1])["actions"] if others else ()
         return cls(folder).saving(actions=actions) if actions else cls(folder)
 
     def saving(self, **changes: object) -> "Project":
         changed = replace(self, **changes)  # type: ignore[arg-type]
-        fields = {"version": VERSION} | asdict(changed)
-        del fields["folder"]
-        with replacing(self.folder / "project.json") as scratch:
-            scratch.write_text(json.dumps(fields, indent=1), encoding="utf-8")
+        stored = asdict(changed)
+        write_project(stored.pop("folder") / "project.json", stored)
         return changed
 
     def taking(self, option: str, value: object) -> "Project | None":
         """With a command-line value noted. None if it is the one given last time."""
-        mark = fingerprint(value)
+        mark = fingerprint(_spelled(value))
         if self.given.get(option) == mark:
             return None
         return replace(self, given=self.given | {option: mark})
@@ -77,27 +71,19 @@ class Project:
         return self.learned.get(encoder.space) if self.recognizer_file(encoder).exists() else None
 
     def recognizer_file(self, encoder: Encoder) -> Path:
-        return self.folder / f"recognizer-{fingerprint(encoder.space)}.safetensors"
+        return self.folder / recognizer_name(encoder.space)
 
 
-def fingerprint(value: object) -> str:
-    return hashlib.sha256(ascii(value).encode()).hexdigest()[:16]
-
-
-def _read(path: Path) -> Project:
-    try:
-        fields = json.loads(read_text(path))
-        if fields["version"] > VERSION:
-            raise GerundError(f"{path} was written by a newer Gerund. Upgrade Gerund.")
-        return Project(
-            path.parent,
-            tuple(Action(**action) for action in fields["actions"]),
-            float(fields["strictness"]),
-            {space: Learned(**learned) for space, learned in fields["learned"].items()},
-            dict(fields["given"]),
-        )
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
-        raise GerundError(
-            f"{path} is damaged, and has been left as it is. Restore it from a backup, or move it "
-            "away to start a new action list. Your corrections are kept elsewhere."
-        ) from error
+def _spelled(value: object) -> str:
+    """As `ascii`, without the fields added since where they are unset, so old marks still match."""
+    if isinstance(value, tuple):
+        return f"({', '.join(map(_spelled, value))}{',' * (len(value) == 1)})"
+    if not is_dataclass(value):
+        return ascii(value)
+    kind = type(value).__name__
+    parts = (
+        f"{part.name}={_spelled(getattr(value, part.name))}"
+        for place, part in enumerate(fields(value))
+        if place < _FIRST_FIELDS.get(kind, 0) or getattr(value, part.name) != part.default
+    )
+    return f"{kind}({', '.join(parts)})"
