@@ -3,17 +3,21 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import PurePath
+from pathlib import Path, PurePath
 
 from gerund.api.searching import Searcher
 from gerund.encoders.loading import EncoderChoice
 from gerund.errors import GerundError
+from gerund.library.database import Damaged
 from gerund.library.store import Library
 from gerund.library.workspace import Workspace
 from gerund.retrieval.filters import Place, spellings, verb_traits
 from gerund.retrieval.index import SearchIndex
+from gerund.system.folders import home_folder
 from gerund.system.progress import Progress, silent
 from gerund.upkeep import vectors as upkeep
+from gerund.upkeep.backup import back_up
+from gerund.upkeep.work import work_faults
 
 log = logging.getLogger("gerund")
 
@@ -36,6 +40,8 @@ class Checkup:
     files: int
     missing: int
     """Files that are not on disk now. That is no fault: their drive may be unplugged."""
+    needs_rebuild: bool = False
+    """Whether `rebuild` mends any of the faults. Each of the others says what to do."""
 
 
 def contents(paths: Sequence[Place] = ()) -> Contents:
@@ -81,14 +87,30 @@ def forget(
 
 
 def check(*, encoder: EncoderChoice = None, progress: Progress = silent) -> Checkup:
-    """Check the database, and the search index against it. Nothing is changed."""
-    with Workspace(encoder, progress=progress) as workspace:
-        library = workspace.library
-        faults = list(upkeep.faults(library, progress))
-        if not faults and (index := Searcher(workspace).index).dimensions():
-            faults += upkeep.block_faults(index.traits(verb_traits(workspace.encoder)), progress)
-        absent = [upkeep.is_missing(path) for _, path, _, _ in upkeep.files_under(library, ())]
-    return Checkup(faults, len(absent), sum(absent))
+    """Check the corrections, the projects, the vectors and the search index. Nothing is mended."""
+    lasting = list(work_faults(home_folder()))
+    try:
+        with Workspace(encoder, progress=progress) as workspace:
+            library = workspace.library
+            faults = list(upkeep.faults(library, progress))
+            searchable = not faults and upkeep.holds(library, ())
+            if searchable and (index := Searcher(workspace).index).dimensions():
+                traits = index.traits(verb_traits(workspace.encoder))
+                faults += upkeep.block_faults(traits, progress)
+            absent = [upkeep.is_missing(path) for _, path, _, _ in upkeep.files_under(library, ())]
+    except Damaged as damage:
+        return Checkup([*lasting, str(damage)], 0, 0)
+    return Checkup(lasting + faults, len(absent), sum(absent), bool(faults))
+
+
+def backup(folder: Place, *, progress: Progress = silent) -> Path:
+    """Copy the library, corrections and projects, even while they are in use.
+
+    `folder` then works as GERUND_HOME. It must be new, empty, or an unchanged earlier backup.
+    """
+    target = Path(folder).expanduser().absolute()
+    back_up(home_folder(), target, progress)
+    return target
 
 
 def rebuild(*, encoder: EncoderChoice = None, progress: Progress = silent) -> None:

@@ -5,10 +5,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
+from typing import Any
 
 import numpy as np
 
-from gerund.library.store import Library
+from gerund.library.schema import CONTENT_TABLES, VECTOR_TABLES
+from gerund.library.store import LENGTH_SLACK, Library
 from gerund.retrieval.blocks import Block, Blocks, discard, discard_all
 from gerund.retrieval.index import SearchIndex
 from gerund.retrieval.scope import is_remote, path_ranges
@@ -89,23 +91,23 @@ def is_missing(path: str) -> bool:
 def forget_files(library: Library, ids: Sequence[int]) -> None:
     """Delete files' rows, and all vectors whose content is then in no file."""
     unseen = "WHERE NOT EXISTS (SELECT 1 FROM files WHERE files.digest = {}.digest)"
+    gone: dict[Any, Sequence[int]] = {"files": ids}
     library.query("PRAGMA secure_delete = ON")  # or the rows would linger in free pages
     with library.transaction() as database:
         database.executemany("DELETE FROM files WHERE id = ?", ((number,) for number in ids))
-        database.execute(f"DELETE FROM videos {unseen.format('videos')}")
-        found = database.execute(f"SELECT id FROM vectors {unseen.format('vectors')}").fetchall()
-        database.executemany("DELETE FROM vectors WHERE id = ?", found)
+        for table in CONTENT_TABLES:
+            if table in VECTOR_TABLES:
+                found = database.execute(f"SELECT id FROM {table} {unseen.format(table)}")
+                gone[table] = [number for (number,) in found]
+            database.execute(f"DELETE FROM {table} {unseen.format(table)}")
     library.query("PRAGMA wal_checkpoint(PASSIVE)")
-    discard(library, {"files": ids, "vectors": (number for (number,) in found)})
+    discard(library, gone)
 
 
 def faults(library: Library, progress: Progress = silent) -> Iterator[str]:
-    """What is damaged in the database, or differs between it and the search index."""
-    damage = [line for (line,) in library.query("PRAGMA integrity_check(5)") if line != "ok"]
-    if damage:
-        yield f"{library.path} is damaged: {'; '.join(damage)}"
-        return
-    if damaged := len(_damaged_vectors(library, progress)):
+    """Damaged vectors, and where the search index differs. Other damage raises an error."""
+    library.require_sound()
+    if damaged := sum(len(_damaged_vectors(library, x, progress)) for x in VECTOR_TABLES):
         yield f"Stored vectors that are damaged: {damaged:,}"
         return
     indexes = [SearchIndex(library, identity) for identity, _, _ in encoders(library)]
@@ -123,33 +125,42 @@ def block_faults(blocks: Blocks, progress: Progress = silent) -> Iterator[str]:
 
 def clear_index(library: Library, progress: Progress = silent) -> int:
     """Delete the search index, and the vectors of content with a damaged one. Counts the latter."""
-    damaged = _damaged_vectors(library, progress)
+    scenes, people = (_damaged_vectors(library, table, progress) for table in VECTOR_TABLES)
     with library.transaction() as database:
-        for table in ("vectors", "videos"):
+        for table in CONTENT_TABLES:
+            damaged = people if table.startswith("people") else scenes
             database.executemany(f"DELETE FROM {table} WHERE encoder = ? AND digest = ?", damaged)
+        # The corrections may come from a backup, and not know the files that were edited since.
+        database.execute("UPDATE compared SET last_file = 0")
     discard_all(library)
-    return len(damaged)
+    return len(scenes) + len(people)
 
 
-def _damaged_vectors(library: Library, progress: Progress) -> list[tuple[int, bytes]]:
-    """The encoder and digest of each vector that has an odd size, or is not of length 1."""
+def _damaged_vectors(library: Library, table: str, progress: Progress) -> list[tuple[int, bytes]]:
+    """The encoder and digest of each vector that has an odd size or length, or a bad movement."""
     usual: dict[int, int] = {}
     damaged = []
-    last = library.query("SELECT coalesce(max(id), 0) FROM vectors")[0][0]
+    last = library.query(f"SELECT coalesce(max(id), 0) FROM {table}")[0][0]
     for start in range(0, last + 1, _PAGE):
         rows = library.query(
-            "SELECT encoder, digest, vector FROM vectors WHERE id >= ? AND id < ?",
+            f"SELECT encoder, digest, vector, movement FROM {table} WHERE id >= ? AND id < ?",
             (start, start + _PAGE),
         )
         for (encoder, size), _ in Counter((row[0], len(row[2])) for row in rows).most_common():
             usual.setdefault(encoder, size)
-        for encoder, digest, stored in rows:
+        for encoder, digest, stored, movement in rows:
             whole = len(stored) == usual[encoder] and len(stored) % 2 == 0
             vector = np.frombuffer(stored if whole else b"", "<f2").astype(np.float32)
-            if not abs(vector @ vector - 1) < 0.05:
+            if not abs((vector @ vector) ** 0.5 - 1) < LENGTH_SLACK or _is_bad(movement):
                 damaged.append((encoder, digest))
         progress("Checking vectors", min(start + _PAGE, last), last)
     return damaged
+
+
+def _is_bad(movement: bytes | None) -> bool:
+    if not movement:
+        return False
+    return len(movement) % 2 == 1 or not np.isfinite(np.frombuffer(movement, "<f2")).all()
 
 
 def _agree(stored: Block, fresh: Block) -> bool:

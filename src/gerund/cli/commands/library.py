@@ -1,6 +1,7 @@
 """`gerund library`."""
 
 from dataclasses import asdict
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -10,7 +11,7 @@ from gerund.cli.output import print_records, printable
 from gerund.cli.session import say, session
 
 library = typer.Typer(
-    help="See what the library holds, forget folders, and check or rebuild the search index.",
+    help="See what the library holds, forget folders, and back it up, check or rebuild it.",
     rich_markup_mode=None,
 )
 
@@ -76,7 +77,7 @@ def forget(
 
 @library.command()
 def check(encoder: EncoderOption = None) -> None:
-    """Check the library, and the search index against it. Exits with 1 on a fault.
+    """Check the corrections, projects, vectors and search index. Exits with 1 on a fault.
 
     \b
     Example:
@@ -93,10 +94,32 @@ def check(encoder: EncoderOption = None) -> None:
             f"Not on disk now: {found.missing:,} of {found.files:,} files. "
             "If they are gone for good, run: gerund library forget --missing"
         )
+    if found.needs_rebuild:
+        say("To repair the vectors and the search index, run: gerund library rebuild")
     if found.faults:
-        say("To repair the library, run: gerund library rebuild")
         raise typer.Exit(1)
-    say("The library and its search index are sound.")
+    say("The corrections, the projects, the library and its search index are sound.")
+
+
+@library.command()
+def backup(
+    folder: Annotated[
+        Path, typer.Argument(metavar="FOLDER", help="A new or empty folder, or an earlier backup.")
+    ],
+) -> None:
+    """Copy the library, corrections and projects, even while the app runs.
+
+    To restore them, set GERUND_HOME to the copy.
+
+    \b
+    Example:
+      gerund library backup /Volumes/Spare/gerund
+    """
+    from gerund.api import upkeep
+
+    with session() as progress:
+        made = upkeep.backup(folder, progress=progress)
+    say(printable(f"Backed up to {made}. To use the copy, set GERUND_HOME to that folder."))
 
 
 @library.command()
