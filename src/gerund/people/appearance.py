@@ -19,7 +19,7 @@ def colours(image: Image.Image, boxes: Matrix) -> Matrix:
         return np.empty((0, _BANDS * bins), np.float32)
     shape, corners = (_COLUMNS, _BANDS * _ROWS), boxes * np.tile(image.size, 2)
     small = [image.resize(shape, Image.Resampling.BOX, tuple(x)).convert("YCbCr") for x in corners]
-    pixels = np.stack(small).reshape(len(boxes), _BANDS, -1, 3)
+    pixels = np.array(small).reshape(len(boxes), _BANDS, -1, 3)
     luma, blue, red = (
         _between(pixels[..., channel], levels)
         for channel, levels in enumerate((_LUMA, _CHROMA, _CHROMA))

@@ -177,13 +177,16 @@ class Tracker:
         )
 
     def _keep_the_unmoved(self, time: float, grey: Image.Image) -> None:
-        """Detectors often miss someone who lies still. If their box is as it was, they are there."""
+        """Detectors often miss someone who lies still, but their box is then as it was."""
         taken = np.reshape([x.box for x in self._followed if x.time == time], (-1, 4))
         for followed in self._followed:
-            missed = followed.time < time and followed.key in self.numbers
-            if missed and _covered(followed.box[None], taken)[0] < _COVERED:
-                if followed.pixels @ _pixels(grey, followed.box) > _UNMOVED:
-                    followed.time, followed.motion[1] = time, 0
+            if (
+                followed.time < time
+                and followed.key in self.numbers
+                and _covered(followed.box[None], taken)[0] < _COVERED
+                and followed.pixels @ _pixels(grey, followed.box) > _UNMOVED
+            ):
+                followed.time, followed.motion[1] = time, 0
 
 
 def _covered(boxes: Matrix, by: Matrix) -> Matrix:
