@@ -12,6 +12,7 @@ from dataclasses import replace
 import numpy as np
 
 from gerund.answering.questions import Question
+from gerund.library.corrections import Corrections, by_content
 from gerund.model.actions import words_of
 from gerund.model.annotations import Annotation, subject_of
 from gerund.model.answers import NONE, Answers
@@ -24,9 +25,7 @@ History = Sequence[Annotation]
 
 class Corrector:
     def __init__(self, corrections: Iterable[Annotation] = ()) -> None:
-        self.histories: dict[bytes, list[Annotation]] = defaultdict(list)
-        for correction in corrections:
-            self.histories[correction.content].append(correction)
+        self.histories: Mapping[bytes, list[Annotation]] = by_content(corrections)
 
     def __call__(
         self, answers: Answers, question: Question, people: Mapping[bytes, People]
@@ -46,6 +45,19 @@ class Corrector:
             touched = (row for row, x in enumerate(answers.contents) if x in self.histories)
             histories = {row: history(row) for row in touched}
         return _overruled(answers, question, histories)
+
+
+class StoredCorrector(Corrector):
+    """Keeps up with the store, which learns of an edited picture only as that is indexed."""
+
+    def __init__(self, store: Corrections) -> None:
+        self._store = store
+
+    def __call__(
+        self, answers: Answers, question: Question, people: Mapping[bytes, People]
+    ) -> Answers:
+        self.histories = self._store.by_content()
+        return super().__call__(answers, question, people)
 
 
 def _cut(track: Answers, history: History) -> tuple[Answers, dict[int, History]]:
