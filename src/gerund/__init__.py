@@ -9,7 +9,9 @@ Each function is one short call. A program that makes many keeps a `Gerund`, who
 import importlib
 import typing
 
-__version__ = "0.2.0"
+from gerund.version import VERSION
+
+__version__ = VERSION
 
 # Each name loads on first use, so that `gerund --help` imports no numerical library.
 _CALLS = {

@@ -8,9 +8,9 @@ from typing import Annotated, Any
 
 import typer
 
-from gerund import __version__
 from gerund.cli.session import say
 from gerund.errors import GerundError
+from gerund.version import VERSION
 
 COMMANDS = (
     "tag",
@@ -38,7 +38,7 @@ _SETTINGS: dict[str, Any] = {
 
 def _version(asked: bool) -> None:
     if asked:
-        typer.echo(f"gerund {__version__}")
+        typer.echo(f"gerund {VERSION}")
         raise typer.Exit
 
 

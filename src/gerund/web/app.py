@@ -9,10 +9,10 @@ from fastapi.responses import FileResponse, JSONResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel
 
-from gerund import __version__
 from gerund.collection.catalogue import NotFound
 from gerund.errors import GerundError, UnreadableFile
 from gerund.exports.destinations import legible
+from gerund.version import VERSION
 from gerund.web.context import Context
 from gerund.web.guard import Guard
 from gerund.web.routes import actions, browse, exports, files, review, status, tree
@@ -33,7 +33,7 @@ class Failure(BaseModel):
 def make_app(context: Context, token: str | None = None) -> FastAPI:
     app = FastAPI(
         title="Gerund",
-        version=__version__,
+        version=VERSION,
         description="Everything that the app does, for your own programs. An error is an object "
         "whose detail names the cause and the way out.",
         docs_url=None,  # FastAPI's own pages load their scripts from a CDN
