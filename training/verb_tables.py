@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 
 from gerund.encoders.hub import model_file
+from gerund.lexicon import senses
 from gerund.lexicon.dictionary import words_of
-from gerund.lexicon.wordnet import wordnet
 from gerund.recognizers.zero_shot.vocabulary import vocabulary
 from gerund.verbs.dataset import Definition, Verbs, read_verbs
 from gerund.verbs.download import verb_folder
@@ -30,7 +30,7 @@ NEWER_VERBS = ("text", "vlog", "livestream", "kitesurf", "wakeboard", "paddleboa
 
 def list_templates(labelled: Verbs) -> list[str]:
     """The labelled templates, then WordNet's other verbs, bare or with a particle."""
-    names = (name.partition("_") for name in wordnet().all_lemma_names("v"))
+    names = (name.partition("_") for name in senses.all_lemmas("v"))
     listed = [
         f"{verb} {particle}".strip()
         for verb, _, particle in names
@@ -44,34 +44,35 @@ def list_words(verbs: set[str]) -> list[str]:
     """WordNet's words that are in use, name an activity, or are in Gerund's own list of actions."""
     tokens = set(model_file(SENTENCE_MODEL, "vocab.txt").read_text("utf-8").split())
     activities = ("sport.n.01", "game.n.01", "exercise.n.01", "dancing.n.01", "martial_art.n.01")
-    kinds = [wordnet().synset(name).closure(lambda s: s.hyponyms()) for name in activities]
-    words = {name for kind in kinds for synset in kind for name in synset.lemma_names()}
+    kinds = [kind for name in activities for kind in senses.named(name).related("~")]
+    for kind in kinds:  # The list grows as it is read.
+        kinds += kind.related("~")
+    words = {name for kind in kinds for name in kind.counts}
     words |= {
-        lemma.name().lower()
-        for synset in wordnet().all_synsets()
-        for lemma in synset.lemmas()
-        if lemma.count() or lemma.name().lower() in tokens
+        name.lower()
+        for sense in senses.all_senses()
+        for name, count in sense.counts.items()
+        if count or name.lower() in tokens
     }
     for word in (word for action in vocabulary() for word in words_of(action.words)):
-        if not (word.endswith("ing") and wordnet().morphy(word, "v") in verbs):
-            words.add(wordnet().morphy(word) or word)
+        if not (word.endswith("ing") and verbs.intersection(senses.lemmas(word, "v")[:1])):
+            words.add(next((x for pos in "nvar" for x in senses.lemmas(word, pos)), word))
     words -= FUNCTION_WORDS | set(map(participle, NEWER_VERBS))
     return sorted(word for word in words if word.isalpha() and word.islower() and len(word) > 1)
 
 
 @cache
 def uses(word: str, part_of_speech: str) -> int:
-    return sum(lemma.count() for lemma in wordnet().lemmas(word, part_of_speech))
+    return sum(count for _, count in senses.counted_senses(word, part_of_speech))
 
 
 def irregular_forms(verbs: list[str], known: set[str]) -> dict[str, str]:
     """WordNet's exceptions, and forms that two verbs share: "singing" is not of "singe"."""
     forms = {}
-    for file in ("noun.exc", "verb.exc"):
-        with wordnet().open(file) as lines:
-            for form, *bases in map(str.split, lines):
-                if form.isalpha() and (bases := [base for base in bases if base in known]):
-                    forms[form] = max(bases, key=lambda base: uses(base, "v"))
+    for pos in "nv":
+        for form, bases in senses.irregular_forms(pos).items():
+            if form.isalpha() and (bases := [base for base in bases if base in known]):
+                forms[form] = max(bases, key=lambda base: uses(base, "v"))
     listed = set(verbs)
     for short in (verb for verb in verbs if f"{verb}e" in listed):
         if participle(short) == f"{short}ing" and uses(short, "v") >= uses(f"{short}e", "v"):
@@ -81,7 +82,7 @@ def irregular_forms(verbs: list[str], known: set[str]) -> dict[str, str]:
 
 def verb_logits(templates: list[str], labelled: Verbs) -> np.ndarray:
     """The best model, cut down to what WordNet and one prompt can give for ten thousand verbs."""
-    glosses = [[Definition(s.synset().definition()) for s in senses_of(t)[:1]] for t in templates]
+    glosses = [[Definition(s.definition) for s in senses_of(t)[1][:1]] for t in templates]
     views = text_views(templates, glosses, PROMPTS[:1])
     return to_logits(predict_from_views(views.values(), np.arange(len(labelled)), labelled))
 
@@ -109,7 +110,7 @@ def objects_and_shares(templates: list[str], words: list[str], reader: Vocabular
         return to_logits(teacher.predict(sentence_vectors(texts)))
 
     def vagueness(verbs: list[str]) -> np.ndarray:
-        return np.array([[1, np.log1p(len(senses_of(verb)))] for verb in verbs])
+        return np.array([[1, np.log1p(len(senses_of(verb)[1]))] for verb in verbs])
 
     objects = dict(zip(words, logits(words), strict=True))
     readings = [reader.read(action.words) for action in vocabulary()]

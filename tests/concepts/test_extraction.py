@@ -117,12 +117,17 @@ def test_a_missing_parser_is_downloaded_or_its_command_is_given(monkeypatch, arr
     assert [command[1:] for command in calls] == [["-m", "spacy", "download", "en_core_web_sm"]]
 
 
-def test_missing_wordnet_is_asked_for_and_then_its_command_is_given(monkeypatch, tmp_path):
+def test_missing_wordnet_is_asked_for_and_a_failure_gives_nltks_reason(monkeypatch, tmp_path):
     calls = []
     monkeypatch.setenv("GERUND_CACHE", str(tmp_path))
-    monkeypatch.setattr("nltk.download", lambda name, **_: calls.append(name))
+
+    def download(name, print_error_to, **_):
+        calls.append(name)
+        print_error_to.write("[nltk_data] Error loading wordnet: 407 Proxy\n[nltk_data]   Required")
+
+    monkeypatch.setattr("nltk.download", download)
     monkeypatch.setattr(wordnet, "installed_data", lambda: None)
-    with pytest.raises(GerundError, match=r"-m nltk\.downloader wordnet"):
+    with pytest.raises(GerundError, match="407 Proxy Required"):
         wordnet.wordnet_place.__wrapped__()
     assert calls == ["wordnet"]
 
@@ -142,23 +147,37 @@ def test_wordnet_is_read_from_the_archive_that_nltk_downloads(monkeypatch, tmp_p
     assert wordnet.installed_data() is None
 
 
-@pytest.mark.parametrize("pos", "nv")
-def test_senses_are_those_that_nltk_reads(pos):
-    reader = wordnet.wordnet()
+@pytest.fixture(scope="module")
+def reader():
+    from nltk.corpus.reader import WordNetCorpusReader
+
+    class English(WordNetCorpusReader):
+        def map_wn(self, version="wordnet"):
+            """Only other languages need this, and it is most of the loading time."""
+
+    return English(wordnet.installed_data(), object())
+
+
+@pytest.mark.parametrize("pos", "nvar")
+def test_senses_are_those_that_nltk_reads(reader, pos):
     for word in [
         "",
         "zzz",
-        *"glasses|men|ice cream|paris|earth|lay|staring|inhibit|'hood".split("|"),
+        *"glasses|men|ice cream|paris|earth|lay|staring|inhibit|'hood|fast|larger|go".split("|"),
     ]:
         assert senses.lemmas(word, pos) == reader._morphy(word, pos)
         ours, theirs = senses.counted_senses(word, pos), reader.lemmas(word.replace(" ", "_"), pos)
         for (sense, count), lemma in zip(ours, theirs, strict=True):
             synset = lemma.synset()
-            assert (sense.name, count, sense.category, sense.definition, [*sense.counts]) == (
-                *(synset.name(), lemma.count(), synset.lexname()),
+            assert (count, sense.category, sense.definition, [*sense.counts]) == (
+                *(lemma.count(), synset.lexname()),
                 *(synset.definition(), synset.lemma_names()),
             )
-            assert pos == "v" or sense.depth == synset.min_depth()
+            assert pos == "a" or sense.name == synset.name()  # NLTK numbers satellites apart
+            assert pos != "n" or sense.depth == synset.min_depth()
+            assert sense.frames(lemma.name()) == lemma.frame_ids()
+            for symbol, linked in (("@", synset.hypernyms()), ("~", synset.hyponyms())):
+                assert {x.name for x in sense.related(symbol)} == {x.name() for x in linked}
 
 
 CAPTIONS = [

@@ -152,7 +152,7 @@ def test_repeating_the_command_keeps_edits_and_a_new_list_replaces_them(start, f
         assert names(client) == ["blue"]
 
 
-@pytest.mark.parametrize(("text", "cause"), [("{", "damaged"), ('{"version": 2}', "newer")])
+@pytest.mark.parametrize(("text", "cause"), [("{", "damaged"), ('{"version": 99}', "newer")])
 def test_an_unreadable_project_is_reported_and_left_alone(start, folder, home, text, cause):
     with start(folder / "day", "red"):
         [file] = home.glob("projects/*/project.json")

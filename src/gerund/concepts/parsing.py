@@ -32,7 +32,6 @@ def parser_folder() -> Path:
         raise GerundError(
             "spaCy's English parser is not installed, and could not be downloaded. "
             f"With a connection, run:\n  {' '.join(download)}"
-            f"\n  {sys.executable} -m nltk.downloader wordnet"
         )
     return Path(package.origin).parent
 

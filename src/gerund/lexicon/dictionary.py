@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from gerund.lexicon.wordnet import wordnet
+from gerund.lexicon.senses import all_senses
 from gerund.readers.table import read_table
 
 GCIDE = Path("/usr/share/dictd/gcide.dict.dz")
@@ -29,9 +29,8 @@ def words_of(text: str) -> list[str]:
 
 
 def wordnet_entries() -> Iterator[Entry]:
-    for synset in wordnet().all_synsets():
-        for name in synset.lemma_names():
-            yield Entry(name.lower(), synset.definition())
+    for sense in all_senses():
+        yield from (Entry(name.lower(), sense.definition) for name in sense.counts)
 
 
 def gcide_entries(path: Path = GCIDE) -> Iterator[Entry]:

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from gerund.errors import GerundError
+from gerund.lexicon.senses import counted_senses
 from gerund.lexicon.vectors import WordVectors
-from gerund.lexicon.wordnet import wordnet
 from gerund.model.arrays import unit
 
 Neighbours = Mapping[str, Iterable[str]]
@@ -46,9 +46,9 @@ def wordnet_neighbours(words: Iterable[str]) -> Neighbours:
     return {
         word: {
             name.lower()
-            for lemma in wordnet().lemmas(word)
-            for synset in (lemma.synset(), *lemma.synset().hypernyms(), *lemma.synset().hyponyms())
-            for name in synset.lemma_names()
+            for sense, _ in counted_senses(word)
+            for near in (sense, *sense.related("@"), *sense.related("~"))
+            for name in near.counts
         }
         - {word}
         for word in words

@@ -1,4 +1,4 @@
-"""WordNet's data, where NLTK keeps it, and NLTK's reader of it."""
+"""WordNet's data, which NLTK downloads and keeps."""
 
 import io
 import logging
@@ -13,20 +13,6 @@ from gerund.errors import GerundError, require_extra
 from gerund.system.memo import Memo
 
 log = logging.getLogger("gerund")
-
-
-@cache
-def wordnet() -> Any:
-    """NLTK's reader, which has all of WordNet. `senses` is far quicker for nouns and verbs."""
-    data = _data()
-    from nltk.corpus.reader import WordNetCorpusReader
-
-    class English(WordNetCorpusReader):
-        def map_wn(self, version: str = "wordnet") -> None:
-            """Skip the mapping that only other languages need: it is most of the loading time."""
-
-    # Only other languages are read from the second argument, but NLTK warns when it is None.
-    return English(data, object())
 
 
 def wordnet_file(name: str) -> bytes:
@@ -59,13 +45,15 @@ def _data() -> Any:
     require_extra("captions", "Reading WordNet")
     import nltk
 
+    complaints = io.StringIO()
     if not installed_data():
         log.info("Downloading WordNet, once.")
-        nltk.download("wordnet", quiet=True, print_error_to=io.StringIO())
+        nltk.download("wordnet", quiet=True, print_error_to=complaints)
     if not (data := installed_data()):
+        reason = " ".join(complaints.getvalue().replace("[nltk_data]", "").split())
         raise GerundError(
-            "WordNet is not installed, and could not be downloaded. With a connection, run: "
-            f"{sys.executable} -m nltk.downloader wordnet"
+            f"WordNet is not installed, and NLTK could not download it: {reason}\n"
+            f"Mend that, or put NLTK's wordnet.zip in {Path(nltk.data.path[0], 'corpora')}."
         )
     return data
 

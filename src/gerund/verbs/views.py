@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from gerund.encoders.base import Encoder
-from gerund.lexicon.wordnet import wordnet
+from gerund.lexicon.senses import Sense, counted_senses, lemmas
 from gerund.model.arrays import Matrix
 from gerund.system.progress import Progress, silent
 from gerund.verbs.dataset import Definition, Verbs
@@ -63,16 +62,16 @@ def text_views(
     }
 
 
-def senses_of(template: str) -> list[Any]:
-    """WordNet's lemmas for a template, or else for its bare verb, commonest first."""
-    lemmas = wordnet().lemmas
-    return lemmas(template.replace(" ", "_"), "v") or lemmas(template.split()[0], "v")
+def senses_of(template: str) -> tuple[str, list[Sense]]:
+    """WordNet's word for a template, or else for its bare verb, and its senses, commonest first."""
+    word = template.replace(" ", "_") if counted_senses(template, "v") else template.split()[0]
+    return word, [sense for sense, _ in counted_senses(word, "v")]
 
 
 def participle(template: str) -> str:
     """The -ing form: "sit down" gives "sitting down"."""
     verb, space, particle = template.partition(" ")
-    if wordnet().morphy(f"{verb}{verb[-1]}ing", "v") == verb:
+    if lemmas(f"{verb}{verb[-1]}ing", "v")[:1] == [verb]:
         verb += verb[-1]
     elif verb.endswith("ie"):
         verb = verb[:-2] + "y"
@@ -83,11 +82,11 @@ def participle(template: str) -> str:
 
 def _frames(template: str) -> Matrix:
     """How much of a verb's use fits each frame, such as "Somebody ----s something"."""
-    senses = senses_of(template)
+    word, senses = senses_of(template)
     shares = 1 / np.arange(1, len(senses) + 1)
     frames = np.zeros(_FRAMES, np.float32)
     for sense, share in zip(senses, shares, strict=True):
-        frames[sense.frame_ids()] += share / shares.sum()
+        frames[sense.frames(word)] += share / shares.sum()
     return frames
 
 
