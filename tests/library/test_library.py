@@ -17,6 +17,7 @@ from PIL import Image
 
 import gerund
 from gerund.library import indexing
+from gerund.library.importing import read_vectors
 from gerund.library.store import FileRecord, Library, Stamp
 
 COLOURS = ["red", "green", "blue"]
@@ -118,8 +119,8 @@ def test_a_file_that_changes_or_vanishes_mid_run_is_reported_and_not_stored(
 ):
     describe = indexing.describe_file
 
-    def then_meddle(path, kind, file):
-        record = describe(path, kind, file)
+    def then_meddle(path, *others):
+        record = describe(path, *others)
         if path.endswith("05.png"):
             meddle(Path(path))
         return record
@@ -205,6 +206,22 @@ def test_wrong_vectors_are_refused_whole(photos, fake_encoder, tmp_path, spoil, 
     with pytest.raises(gerund.GerundError, match=cause):
         gerund.index(photos, vectors=tmp_path / "ready.npz", encoder=fake_encoder)
     assert Library().query("SELECT count(*) FROM vectors") == [(0,)]
+
+
+@pytest.mark.parametrize("save", [np.savez, np.savez_compressed])
+def test_damage_anywhere_in_ready_vectors_is_a_clear_error(photos, tmp_path, save):
+    names, vectors = ready_vectors(photos)
+    save(file := tmp_path / "ready.npz", paths=names, vectors=vectors)
+    whole, refused = file.read_bytes(), 0
+    for place in range(0, len(whole), 13):
+        flipped = whole[:place] + bytes([whole[place] ^ 0xFF]) + whole[place + 1 :]
+        for content in (flipped, whole[:place]):
+            file.write_bytes(content)
+            try:
+                assert np.array_equal(read_vectors(file)[1], vectors)
+            except gerund.GerundError as error:
+                refused += "Cannot read vectors from" in str(error)
+    assert refused > len(whole) / 13
 
 
 def test_a_date_outside_sixty_four_bits_is_stored():

@@ -7,19 +7,15 @@ import zlib
 import numpy as np
 import pytest
 from conftest import EXAMPLES
+from media.pictures import difference
 from PIL import Image, ImageOps
 
 import gerund
 from gerund.errors import UnreadableFile
-from gerund.media.photos import from_array, open_photo, photo_taken
+from gerund.media.photos import from_array, open_photo, photo_size
 
 SCENE = Image.open(EXAMPLES / "astronaut.jpg").resize((96, 64))
 GREY = SCENE.convert("L")
-
-
-def difference(image, expected):
-    assert (image.mode, image.size) == ("RGB", expected.size)
-    return np.abs(np.asarray(image, float) - np.asarray(expected.convert("RGB"))).mean()
 
 
 @pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP", "HEIF", "AVIF", "TIFF", "GIF", "BMP"])
@@ -37,6 +33,7 @@ def test_every_orientation_comes_out_upright(tmp_path, kind, orientation):
     (exif := Image.Exif())[274] = orientation
     stored.save(tmp_path / "photo", kind, exif=exif.tobytes(), quality=95)
     assert difference(open_photo(tmp_path / "photo"), SCENE) < 8
+    assert photo_size(tmp_path / "photo") == SCENE.size
     with (tmp_path / "photo").open("rb") as file:
         assert difference(open_photo(file, 224), SCENE) < 8
 
@@ -82,6 +79,7 @@ def test_a_phones_two_hundred_megapixels_are_read(tmp_path, fake_encoder):
     exif[0x0112] = 6
     Image.new("L", (16_320, 12_240), 200).save(tmp_path / "phone.jpg", exif=exif)
     assert open_photo(tmp_path / "phone.jpg").size == (3_060, 4_080)
+    assert photo_size(tmp_path / "phone.jpg") == (12_240, 16_320)
     assert gerund.index(tmp_path, encoder=fake_encoder).encoded == 1
 
 
@@ -110,14 +108,6 @@ def test_damage_anywhere_gives_a_photo_or_a_one_line_cause(tmp_path, kind):
             refused += 1
             assert len(str(error).splitlines()) == 1
     assert refused
-
-
-def test_the_capture_date_is_read_where_there_is_one(tmp_path):
-    exif = Image.Exif()
-    exif.get_ifd(0x8769)[0x9003] = "2001:09:09 12:00:00"
-    SCENE.save(tmp_path / "dated.jpg", exif=exif)
-    assert photo_taken(tmp_path / "dated.jpg") == pytest.approx(1e9, abs=86_400)
-    assert photo_taken(EXAMPLES / "cat.jpg") is None
 
 
 @pytest.mark.parametrize(
@@ -156,10 +146,12 @@ def test_a_messy_folder(tmp_path, fake_encoder):
     assert sorted(name for name, error in errors.items() if not error) == sorted(good)
     assert errors["empty.jpg"] == "the file is empty"
     assert "truncated" in errors["cut.jpg"]
-    assert (len(results.summary.errors), results.summary.other_files) == (4, 5)
+    summary = results.summary
+    assert (len(summary.errors), summary.other_files, summary.left_out) == (4, 3, 2)
+    assert summary.skipped == {".jpeg": 1, ".ts": 1, ".txt": 1}
 
 
 def test_a_folder_without_photos_is_an_error(tmp_path, fake_encoder):
     (tmp_path / "notes.txt").write_text("notes")
-    with pytest.raises(gerund.GerundError, match=r"No photos or videos in .*1 files? of other"):
+    with pytest.raises(gerund.GerundError, match=r"No photos or videos in .*1 file of other.*txt"):
         gerund.tag(tmp_path, encoder=fake_encoder)

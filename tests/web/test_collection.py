@@ -200,3 +200,12 @@ def test_every_kind_of_export_is_on_the_page_and_keeps_odd_names_as_text(client,
         }
     assert "<b>" not in files(".vtt")[0].read_text()
     assert odd in pyarrow.parquet.read_table(files(".parquet")[0])["action"].to_pylist()
+
+
+def test_a_folder_that_leaves_a_link_under_its_old_name_shows_once(client, folder):
+    before = settled(client) and len(client.get("/api/items").json()["items"])
+    (folder / "day").rename(folder / "city")
+    (folder / "day").symlink_to("city")
+    client.post("/api/scan")
+    settled(client)
+    assert len(client.get("/api/items").json()["items"]) == before == 7

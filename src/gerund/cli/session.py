@@ -47,12 +47,13 @@ def finish(summary: "Summary", errors_shown: bool = False) -> None:
             (summary.photos, "photo", ""),
             (summary.videos, "video", ""),
             (len(summary.errors), "unreadable file", ""),
-            (summary.other_files, "file", " of other types skipped"),
+            (summary.other_files, "file", f" of other types skipped ({summary.endings})"),
+            (summary.left_out, "item", " left out as deleted, cached or repeated"),
         ]
         if count
     ]
     if parts:
-        say(f"{', '.join(parts)}; {summary.encoded:,} newly encoded.")
+        say(printable(f"{', '.join(parts)}; {summary.encoded:,} newly encoded."))
     if summary.errors:
         raise typer.Exit(1)
 

@@ -210,7 +210,12 @@ class Collection:
             for entries in scan.batches(self.paths, total) if total else ():
                 self._show([entry.path for entry in entries if entry.error], False)
             self._take_arrivals()
-            self._show([*present - {str(failed.path) for failed in self.unreadable}], True)
+            # The scan drops the files of bins, and those under a folder's second name.
+            stored = {id for (id,) in self.workspace.library.query("SELECT id FROM files")}
+            known = self.catalogue
+            dropped = {x for x, row in known.row_at.items() if known.records[row][0] not in stored}
+            self._show([*dropped], False)
+            self._show([*present - dropped - {str(x.path) for x in self.unreadable}], True)
             self.background.progress("Preparing search", 0, None)
             self.searcher.refresh()
         self._scan_due = self._rescan.is_set()

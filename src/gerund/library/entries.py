@@ -30,6 +30,11 @@ class Entry:
     stamp: Stamp | None = field(default=None, repr=False)
     record: FileRecord | None = field(default=None, repr=False)
     """Set if this run hashed the file."""
+    companions: tuple[str, ...] = field(default=(), repr=False)
+    """The other files of the same shot."""
+    sidecars: tuple[str, ...] = field(default=(), repr=False)
+    content: bytes | None = field(default=None, repr=False)
+    """A photo's file, kept from its hashing until its decoding."""
     people: People | None = field(default=None, repr=False)
     """Set if people were asked for."""
 

@@ -1,7 +1,6 @@
 """Taking in vectors that were made elsewhere."""
 
 import os
-import zipfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -9,10 +8,11 @@ import numpy as np
 
 from gerund.encoders.base import Encoder
 from gerund.errors import GerundError, UnreadableFile
-from gerund.library.indexing import describe_file
+from gerund.library.records import describe_file
 from gerund.library.store import FileRecord, Library, pack
 from gerund.media.photos import open_photo
 from gerund.model.arrays import Matrix, unit
+from gerund.readers.sidecars import Sidecars
 from gerund.system.progress import Progress
 from gerund.system.threads import batches
 
@@ -45,7 +45,9 @@ def import_vectors(
 
 def read_vectors(file: Path) -> tuple[list[str], Matrix]:
     try:
-        names, vectors = _read_npz(file) if zipfile.is_zipfile(file) else _read_parquet(file)
+        with file.open("rb") as opened:
+            is_zip = opened.read(2) == b"PK"
+        names, vectors = _read_npz(file) if is_zip else _read_parquet(file)
         if (
             vectors.ndim != 2
             or vectors.dtype.kind != "f"
@@ -55,9 +57,10 @@ def read_vectors(file: Path) -> tuple[list[str], Matrix]:
             raise ValueError(
                 f"{len(names)} paths for {vectors.dtype} vectors of shape {vectors.shape}"
             )
-    except (OSError, KeyError, ValueError, TypeError, zipfile.BadZipFile) as error:
+    except Exception as error:  # zipfile, zlib, NumPy and Arrow each have their own for damage.
         raise GerundError(
-            f"Cannot read vectors from {file}: {error}. Give an .npz of `paths` (strings) and "
+            f"Cannot read vectors from {file}: {error}. If it is damaged, copy or make it "
+            "again. Give an .npz of `paths` (strings) and "
             "`vectors`, or a Parquet file with the columns `path` and `vector`."
         ) from error
     peaks = np.maximum(vectors.max(axis=1), -vectors.min(axis=1))
@@ -69,7 +72,7 @@ def read_vectors(file: Path) -> tuple[list[str], Matrix]:
 
 
 def _read_npz(file: Path) -> tuple[list[str], Matrix]:
-    with np.load(file, allow_pickle=False) as arrays:
+    with file.open("rb") as opened, np.load(opened, allow_pickle=False) as arrays:
         if sum(member.file_size for member in arrays.zip.infolist()) > MOST_BYTES:
             raise ValueError(f"it unpacks to over {MOST_BYTES // 2**30} GB")
         return [os.fsdecode(name) for name in arrays["paths"].tolist()], arrays["vectors"]
@@ -140,10 +143,12 @@ def _check_sample(encoder: Encoder, rows: dict[str, int], vectors: Matrix, file:
 
 
 def _described(rows: dict[str, int]) -> Iterator[tuple[FileRecord, int]]:
+    sidecars = Sidecars()
     for photo, row in rows.items():
+        beside = sidecars.of(os.path.abspath(photo))
         try:
             with Path(photo).open("rb") as opened:
-                record = describe_file(photo, "photo", opened)
+                record = describe_file(photo, "photo", opened, os.stat(photo), beside)
         except OSError:
             continue  # The indexing run that follows reports it.
         if record.stamp.size and record.kind == "photo":

@@ -1,49 +1,25 @@
 """Files to their vectors, encoding only content that the library has not seen."""
 
+import io
 import os
 import stat
 from collections.abc import Iterable, Iterator
 from itertools import chain, groupby
-from typing import BinaryIO
-
-import numpy as np
 
 from gerund.encoders.base import Encoder
 from gerund.errors import UnreadableFile
 from gerund.library.entries import Entry, blaming
-from gerund.library.store import FileRecord, Library, Stamp, pack, require_unchanged
-from gerund.media.files import content_digest
+from gerund.library.records import dating, describe_file, leave_out, redate
+from gerund.library.store import Library, Stamp, require_unchanged
+from gerund.library.views import encode_photos, views
 from gerund.readers.filenames import Found
+from gerund.readers.sidecars import Sidecars
 from gerund.system.progress import Progress, silent
 from gerund.system.threads import batches, map_in_order
 
 KNOWN_BATCH = 256
-
-
-def describe_file(path: str, kind: str, file: BinaryIO) -> FileRecord:
-    """Hash an open local file, and find its real kind and its date."""
-    from gerund.media.photos import is_photo, photo_taken
-
-    status = os.stat(path)
-    digest = content_digest(file)
-    file.seek(0)
-    if is_photo(file):
-        kind, taken = "photo", photo_taken(file)
-    else:
-        from gerund.media.video import video_taken
-
-        file.seek(0)
-        kind = "video" if file.read(12)[4:8] == b"ftyp" and not _is_still(file) else kind
-        file.seek(0)
-        taken = video_taken(file) if kind == "video" else None
-    absolute = os.path.abspath(path)
-    return FileRecord(absolute, Stamp.of(status), digest, kind, taken or status.st_mtime)
-
-
-def _is_still(file: BinaryIO) -> bool:
-    """HEIC and AVIF photos share MP4's container, under brands of their own."""
-    file.seek(8)
-    return file.read(3) in (b"hei", b"hev", b"mif", b"msf", b"avi")
+_MOST_HELD = 512 * 2**20
+"""Bytes of the files that wait for the encoder. A photo too large for its share is read twice."""
 
 
 class Indexer:
@@ -53,9 +29,14 @@ class Indexer:
         self.library, self.encoder, self.progress = library, encoder, progress
         self._encoder_id = library.encoder_id(encoder)
         self._under_way: set[bytes] = set()
+        self._sidecars = Sidecars()
+        self._held_each = _MOST_HELD // ((4 * encoder.workers + 2) * encoder.batch_size)
 
     def batches(self, files: Iterable[Found]) -> Iterator[list[Entry]]:
-        """An entry for each file, in order, in groups as they are ready. All are stored by then."""
+        """An entry for each file, in order, in groups as they are ready. All are stored by then.
+
+        Those that are `left_out` get none, and the library drops what it had noted of them.
+        """
         for is_video, run in groupby(self._stored(files), lambda group: group[0].kind == "video"):
             if is_video:
                 from gerund.library.videos import index_videos
@@ -72,7 +53,7 @@ class Indexer:
     def _stored(self, files: Iterable[Found]) -> Iterator[list[Entry]]:
         """Groups of photos that are encoded, and groups of videos that are only hashed."""
         workers = self.encoder.workers
-        hashed = map_in_order(_identify, self._groups(files), workers)
+        hashed = map_in_order(self._identify, self._groups(files), workers)
         for group in map_in_order(self._encode, map(self._claim, hashed), workers):
             self._store(group)
             yield from (list(run) for _, run in groupby(group, lambda entry: entry.kind))
@@ -91,14 +72,35 @@ class Indexer:
 
     def _recall(self, files: list[Found]) -> list[Entry]:
         """Entries for the files, with what the library knows of those that have not changed."""
-        entries = [_stamped(found) for found in files]
+        unwanted = [x.path for x in files if x.left_out] + [c for x in files for c in x.companions]
+        leave_out(self.library, unwanted)
+        entries = [_stamped(found) for found in files if not found.left_out]
         paths = [os.path.abspath(entry.path) for entry in entries]
         stamps = {path: x.stamp for path, x in zip(paths, entries, strict=True) if x.stamp}
-        known = self.library.recall(self._encoder_id, stamps)
+        known, undated = self.library.recall(self._encoder_id, stamps), []
         for path, entry in zip(paths, entries, strict=True):
+            entry.sidecars = self._sidecars.of(path)
             if entry.stamp and path in known:
-                entry.digest, entry.kind, entry.packed, _ = known[path]
+                entry.digest, entry.kind, entry.packed, dated = known[path]
+                if dated != dating(entry.sidecars) and not entry.pending:
+                    undated.append(entry)
+        if undated:
+            redate(self.library, undated)
         return entries
+
+    def _identify(self, group: list[Entry]) -> list[Entry]:
+        for entry in group:
+            if entry.pending:
+                with blaming(entry), open(entry.path, "rb") as file:
+                    status = os.stat(entry.path)
+                    if entry.kind == "photo" and status.st_size <= self._held_each:
+                        entry.content = file.read()
+                    source = io.BytesIO(entry.content) if entry.content else file
+                    record = describe_file(entry.path, entry.kind, source, status, entry.sidecars)
+                    entry.record, entry.stamp = record, record.stamp
+                    entry.digest, entry.kind = record.digest, record.kind
+                    require_unchanged(entry.path, entry.stamp)
+        return group
 
     def _claim(self, group: list[Entry]) -> tuple[list[Entry], list[Entry]]:
         """The group, and those of its photos that are neither stored nor already on their way."""
@@ -109,22 +111,23 @@ class Indexer:
                 if entry.pending:
                     self._under_way.add(entry.digest)
                     new.append(entry)
+                    continue
+            entry.content = None
         return group, new
 
     def _encode(self, claimed: tuple[list[Entry], list[Entry]]) -> list[Entry]:
         group, new = claimed
         decoded = []
         for entry in new:
-            from gerund.media.photos import open_photo
+            from gerund.media.photos import open_frames
 
             with blaming(entry):
-                image = open_photo(entry.path, self.encoder.size)
+                content, entry.content = entry.content, None
+                source = io.BytesIO(content) if content else entry.path
+                frames = open_frames(source, self.encoder.size)
                 require_unchanged(entry.path, entry.stamp)
-                decoded.append((entry, self.encoder.prepare(image)))
-        if decoded:
-            vectors = self.encoder.encode_pixels(np.stack([pixels for _, pixels in decoded]))
-            for (entry, _), vector in zip(decoded, vectors, strict=True):
-                entry.packed, entry.encoded = pack(vector), True
+                decoded.append((entry, views(self.encoder, frames)))
+        encode_photos(self.encoder, decoded)
         return group
 
     def _store(self, group: list[Entry]) -> None:
@@ -142,7 +145,7 @@ class Indexer:
 
 
 def _stamped(found: Found) -> Entry:
-    entry = Entry(found.path, found.kind or "photo", error=found.error)
+    entry = Entry(found.path, found.kind or "photo", error=found.error, companions=found.companions)
     if not entry.error:
         with blaming(entry):
             status = os.stat(found.path)
@@ -152,13 +155,3 @@ def _stamped(found: Found) -> Entry:
                 raise UnreadableFile("the file is empty")
             entry.stamp = Stamp.of(status)
     return entry
-
-
-def _identify(group: list[Entry]) -> list[Entry]:
-    for entry in group:
-        if entry.pending:
-            with blaming(entry), open(entry.path, "rb") as file:
-                entry.record = record = describe_file(entry.path, entry.kind, file)
-                entry.digest, entry.kind, entry.stamp = record.digest, record.kind, record.stamp
-                require_unchanged(entry.path, entry.stamp)
-    return group

@@ -10,20 +10,21 @@ import numpy as np
 
 from gerund.encoders.base import Encoder
 from gerund.encoders.loading import EncoderChoice, load_encoder
-from gerund.errors import GerundError, UnreadableFile
-from gerund.library.entries import Entry
+from gerund.errors import GerundError
+from gerund.library.entries import Entry, blaming
 from gerund.library.indexing import Indexer
 from gerund.library.sources import Ready, Sources, as_image, as_list, each_source
 from gerund.library.store import Library, as_vectors, pack
 from gerund.library.videos import stored_footage
+from gerund.library.views import encode_photos, views
 from gerund.media.files import find_media
 from gerund.model.arrays import Embeddings, unit
 from gerund.model.observations import Footage, Observations
 from gerund.model.people import People
 from gerund.model.result import Result, Summary
-from gerund.readers.filenames import Found, kind_by_name
+from gerund.readers.filenames import Found, kind_by_name, suffix_of
 from gerund.system.progress import Progress, silent
-from gerund.system.threads import batches
+from gerund.system.threads import batches, map_in_order
 
 _MOST_AT_ONCE = 64
 
@@ -101,12 +102,15 @@ class Workspace:
         """How many photos and videos the sources hold. None at all is an error."""
         listed = as_list(sources)
         paths = [source for source in listed if isinstance(source, str)]
-        wanted = [bool(found.kind or found.error) for found in find_media(paths)]
-        if total := sum(wanted) + len(listed) - len(paths):
+        rest = Summary()
+        media = sum(not found.left_out for found in _media(find_media(paths), rest))
+        if total := media + len(listed) - len(paths):
             return total
-        others = f", only {len(wanted):,} files of other types" if wanted else ""
+        count = rest.other_files
+        others = f", only {count:,} file{'s' * (count > 1)} of other types ({rest.endings})"
         raise GerundError(
-            f"No photos or videos in {', '.join(paths) or 'an empty list'}{others}. Check the path."
+            f"No photos or videos in {', '.join(paths) or 'an empty list'}{others * bool(count)}. "
+            "Check the path."
         )
 
     def batches(self, sources: Sources, total: int | None = None) -> Iterator[list[Entry]]:
@@ -159,14 +163,8 @@ class Workspace:
         return places, np.stack([vectors[listed[place]] for place in places])
 
     def _index(self, files: Iterable[Found]) -> Iterator[list[Entry]]:
-        def media() -> Iterator[Found]:
-            for found in files:
-                if found.kind or found.error:
-                    yield found
-                else:
-                    self.summary.other_files += 1
-
-        return Indexer(self.library, self.encoder, self.progress).batches(media())
+        indexer = Indexer(self.library, self.encoder, self.progress)
+        return indexer.batches(_media(files, self.summary))
 
     def _from_memory(self, sources: Iterable[Any]) -> Iterator[list[Entry]]:
         for ready, run in groupby(sources, lambda source: isinstance(source, Ready)):
@@ -187,17 +185,18 @@ class Workspace:
         return Entry(source.path or "", digest=source.content, packed=pack(unit(source.vector)))
 
     def _encode_pictures(self, pictures: list[Any]) -> list[Entry]:
-        entries, images = [Entry("") for _ in pictures], []
-        for entry, picture in zip(entries, pictures, strict=True):
-            try:  # People are cropped from the full size.
-                entry.picture = as_image(picture, None if self.finder else self.encoder.size)
-                images.append(entry.picture)
-            except (UnreadableFile, OSError) as error:
-                entry.error = str(error)
-        vectors = self.encoder.encode_images(images) if images else np.empty((0, 0))
-        for entry, vector in zip((x for x in entries if not x.error), vectors, strict=True):
-            entry.packed, entry.encoded = pack(vector), True
-        return entries
+        def encode(batch: list[Any]) -> list[Entry]:
+            entries, seen = [Entry("") for _ in batch], []
+            for entry, picture in zip(entries, batch, strict=True):
+                with blaming(entry):  # People are cropped from the full size.
+                    entry.picture = as_image(picture, None if self.finder else encoder.size)
+                    seen.append((entry, views(encoder, [entry.picture])))
+            encode_photos(encoder, seen)
+            return entries
+
+        encoder = self.encoder
+        done = map_in_order(encode, batches(pictures, encoder.batch_size), encoder.workers)
+        return list(chain.from_iterable(done))
 
     def _counted(self, groups: Batches, total: int | None) -> Iterator[list[Entry]]:
         done = 0
@@ -214,6 +213,16 @@ class Workspace:
             done += len(group)
             self.progress("Reading files", done, total and max(done, total))
             yield group
+
+
+def _media(files: Iterable[Found], summary: Summary) -> Iterator[Found]:
+    """Without the files of other types, which the summary counts."""
+    for found in files:
+        summary.left_out += found.left_out
+        if found.kind or found.error or found.left_out:
+            yield found
+        else:
+            summary.skip(suffix_of(found.path))
 
 
 def _growing(sources: Iterator[Any]) -> Iterator[list[Any]]:

@@ -3,28 +3,34 @@
 import hashlib
 import os
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any
 
 from gerund.errors import GerundError
-from gerund.readers.filenames import Found, kind_by_name, walk
+from gerund.media.shots import as_shots
+from gerund.readers.filenames import Found, kind_by_name, suffix_of, walk_folders
 
 DIGEST_BYTES = 16
-# Endings that a saved photo gets by mistake. Others are trusted: raw files start as TIFFs do.
+# Endings that a saved photo gets by mistake.
 _VAGUE_SUFFIXES = frozenset({"", ".bin", ".dat", ".tmp", ".txt", ".img", ".file", ".download"})
-_TRANSPORT_PACKET = 188
+# Endings that recordings share with program code and music.
+_SHARED_SUFFIXES = frozenset({".ts", ".mod", ".trp", ".tp"})
+_TRANSPORT_PACKET, _PROGRAM_STREAM = 188, b"\0\0\1\xba"
 
 
 def find_media(paths: Iterable[str]) -> Iterator[Found]:
-    """Every file at or below the paths. A file that is named outright is always tried."""
+    """Every shot and other file at or below the paths. One that is named outright is tried."""
     seen: set[tuple[int, int] | str] = set()
+    paths = list(paths)
     for path in paths:
         if os.path.isdir(path):
-            for found in walk(path, seen):
-                yield (
-                    found
-                    if found.kind or found.error or found.left_out
-                    else Found(found.path, _sniff(found.path))
-                )
+            for found in chain.from_iterable(map(as_shots, walk_folders(path, seen))):
+                if found.kind or found.error:
+                    yield found
+                elif not found.left_out:
+                    yield Found(found.path, _sniff(found.path))
+                elif not _holds_any(found.path, paths):
+                    yield found
         elif os.path.basename(path).startswith("._"):
             yield Found(path, None)
         else:
@@ -48,21 +54,24 @@ def content_digest(file: Any) -> bytes:
     return hashlib.file_digest(file, "sha256").digest()[:DIGEST_BYTES]
 
 
-def _sniff(path: str) -> str | None:
-    suffix = os.path.splitext(path)[1].lower()
-    vague = suffix in _VAGUE_SUFFIXES or not suffix[1:].isalpha() or len(suffix) > 5
-    if not (vague or suffix == ".ts") or suffix in _RAW or not os.path.isfile(path):
-        return None
-    from gerund.media.photos import is_photo
+def _holds_any(place: str, paths: list[str]) -> bool:
+    inside = os.path.join(os.path.abspath(place), "")
+    return any((os.path.abspath(path) + os.sep).startswith(inside) for path in paths)
 
-    if suffix != ".ts":
+
+def _sniff(path: str) -> str | None:
+    suffix = suffix_of(path)
+    vague = suffix in _VAGUE_SUFFIXES or not suffix[1:].isalpha() or len(suffix) > 5
+    if not (vague or suffix in _SHARED_SUFFIXES) or not os.path.isfile(path):
+        return None
+    if vague:
+        from gerund.media.photos import is_photo
+
         return "photo" if is_photo(path) else None
-    try:  # A broadcast recording, or TypeScript.
+    try:
         with open(path, "rb") as file:
-            marks = file.read(3 * _TRANSPORT_PACKET)[::_TRANSPORT_PACKET]
+            head = file.read(3 * _TRANSPORT_PACKET)
     except OSError:
         return None
-    return "video" if marks == b"GGG" else None
-
-
-_RAW = frozenset({".cr2", ".cr3", ".rw2", ".sr2", ".3fr", ".x3f", ".k25"})
+    is_video = head[::_TRANSPORT_PACKET] == b"GGG" or head.startswith(_PROGRAM_STREAM)
+    return "video" if is_video else None

@@ -4,6 +4,7 @@ import io
 import re
 import struct
 from collections.abc import Iterator
+from contextlib import suppress
 
 from PIL import Image
 
@@ -40,30 +41,45 @@ def decode(data: bytes, header: Image.Image, size: tuple[int, int], scale: int) 
     def pixels(stream: bytes) -> Image.Image:
         return Image.frombytes(header.mode, small, stream, "jpeg", stored, "", scale, 0)
 
-    try:
-        image = pixels(data)
-    except ValueError:
+    image = None
+    if not ends_in_zeros(data):
+        with suppress(ValueError):
+            image = pixels(data)
+    if image is None:
         # An end mark makes the decoder fill what is missing with grey. If nothing is missing,
         # it makes no difference what comes before the mark.
-        scans = _without_trailer(data)
+        scans, coefficients = _scans(data)
+        if coefficients < 64 * len(header.getbands()):
+            raise OSError("image file is truncated")
         image = pixels(scans + _END)
         if image.tobytes() != pixels(scans + _NOISE + _END).tobytes():
-            raise OSError("image file is truncated") from None
+            raise OSError("image file is truncated")
     image.info = header.info
     return image
 
 
-def _without_trailer(data: bytes) -> bytes:
-    """Up to the end of the picture data. A download that stopped may be filled up with zeros."""
-    scanned, last_was_scan, progressive, end = False, False, False, len(data)
+def ends_in_zeros(data: bytes) -> bool:
+    """As a download that stopped does. The decoder would make a picture of them."""
+    return data.endswith(bytes(8)) and not data.rstrip(b"\0").endswith(_END)
+
+
+def _scans(data: bytes) -> tuple[bytes, int]:
+    """The file to the end of its picture data, and how many of a block's numbers that completes."""
+    coefficients, end, in_scan, wanted = 0, len(data), False, 0
     for code, at in _segments(data):
-        if scanned and not (progressive and code in (_SCAN, 0xC4, 0xDD)):
-            end = at if last_was_scan else end
+        if in_scan and (coefficients >= wanted or code == _END[1]):
+            end = at
             break
-        progressive |= code in _PROGRESSIVE
-        last_was_scan = code == _SCAN
-        scanned |= last_was_scan
-    return data[: min(end, len(data[:end].rstrip(b"\0")) + 4)]
+        in_scan = code == _SCAN
+        if code in _SEQUENTIAL + _PROGRESSIVE:
+            wanted, progressive = 64 * data[at + 9], code in _PROGRESSIVE
+        elif in_scan and wanted and at + 16 < len(data):
+            channels = data[at + 4]
+            first, last, precision = struct.unpack_from("3B", data, at + 5 + 2 * channels)
+            coefficients += channels * (
+                (last - first + 1) * (precision % 16 == 0) if progressive else 64
+            )
+    return data[: min(end, len(data[:end].rstrip(b"\0")) + 4)].rstrip(b"\xff"), coefficients
 
 
 def _segments(data: bytes) -> Iterator[tuple[int, int]]:

@@ -1,21 +1,34 @@
 """A photo file to upright RGB."""
 
 import io
+import math
 import threading
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
-from datetime import datetime
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from os import PathLike
-from pathlib import Path
 from typing import IO, Any
 
-import numpy as np
 import pillow_heif
 from PIL import ExifTags, Image, UnidentifiedImageError
 
 from gerund.errors import UnreadableFile
-from gerund.media import jpegs
+from gerund.media import animations, jpegs, jpegxl, raw
+from gerund.media.colours import coded
+from gerund.media.heif_items import primary_item
+from gerund.media.pixels import exif_of, from_array, shown, upright_rgb
+
+__all__ = [
+    "from_array",
+    "is_photo",
+    "jpeg_bytes",
+    "open_frames",
+    "open_photo",
+    "opened_photo",
+    "photo_size",
+    "thumbnail_jpeg",
+    "upright_rgb",
+]
 
 pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
 # Pillow warns from 89 megapixels and refuses from 179, a limit that Gerund keeps.
@@ -25,74 +38,21 @@ warnings.filterwarnings("ignore", module=r"PIL\.TiffImagePlugin")  # Damaged EXI
 # Pillow knows other formats, and some of them start outside programs.
 FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "TIFF", "GIF", "BMP")
 _LARGE = 20_000_000
-_BAND = 16
 _one_large_photo = threading.Lock()
-_TURNS = {
-    2: Image.Transpose.FLIP_LEFT_RIGHT,
-    3: Image.Transpose.ROTATE_180,
-    4: Image.Transpose.FLIP_TOP_BOTTOM,
-    5: Image.Transpose.TRANSPOSE,
-    6: Image.Transpose.ROTATE_270,
-    7: Image.Transpose.TRANSVERSE,
-    8: Image.Transpose.ROTATE_90,
-}
 
 PhotoFile = str | PathLike[str] | IO[bytes]
 
 
 def open_photo(source: PhotoFile, size: int | None = None) -> Image.Image:
     """Decode a photo. With `size`, a large one shrinks, but not below twice that a side."""
-    with opened_photo(source) as image:
-        if size:
-            image.draft(None, (2 * size, 2 * size))
-        with _one_large_photo if image.width * image.height > _LARGE else nullcontext():
-            upright = upright_rgb(image, size)
-            if upright is image:
-                return image.copy()
-            image.close()  # Frees the full-size pixels before the next large photo starts.
-            return upright
+    with _reading(source) as file:
+        return _decode(file, 2 * size if size else None)[0]
 
 
-def upright_rgb(image: Image.Image, size: int | None = None) -> Image.Image:
-    """Any Pillow image as a viewer shows it, with transparent parts on white."""
-    image.load()  # The TIFF reader turns the image here, and removes the tag.
-    turn = _TURNS.get(_exif(image).get(ExifTags.Base.Orientation))
-    if image.mode in ("I", "F") or image.mode.startswith("I;16"):
-        image = _eight_bits(image, size)
-    factor = min(image.size) // (2 * size) if size else 1
-    image = _shrunk(image, factor) if factor > 1 else _on_white(image)
-    return image if turn is None else image.transpose(turn)
-
-
-def _shrunk(image: Image.Image, factor: int) -> Image.Image:
-    """A band at a time, as a change of mode would copy all of a large photo's pixels."""
-    small = Image.new("RGB", (-(-image.width // factor), -(-image.height // factor)))
-    for top in range(0, image.height, _BAND * factor):
-        band = image.crop((0, top, image.width, min(top + _BAND * factor, image.height)))
-        small.paste(_on_white(band).reduce(factor), (0, top // factor))
-    return small
-
-
-def _on_white(image: Image.Image) -> Image.Image:
-    if image.has_transparency_data:
-        white = Image.new("RGBA", image.size, "white")
-        image = Image.alpha_composite(white, image.convert("RGBA"))
-    return image if image.mode == "RGB" else image.convert("RGB")
-
-
-def from_array(array: np.ndarray) -> Image.Image:
-    """(height, width) or (height, width, 1, 3 or 4) values: bytes, 16-bit, or floats in 0..1."""
-    if array.ndim == 3 and array.shape[2] == 1:
-        array = array[:, :, 0]
-    if not array.size or not (array.ndim == 2 or (array.ndim == 3 and array.shape[2] in (3, 4))):
-        raise UnreadableFile(f"an array of shape {array.shape} is not (height, width, channels)")
-    if array.dtype == np.uint16:
-        array = array >> 8
-    elif array.dtype.kind in "fb" and array.max() <= 1:
-        array = np.rint(array * 255)
-    if not (array.min() >= 0 and array.max() <= 255):
-        raise UnreadableFile("the array's values are neither from 0 to 1 nor from 0 to 255")
-    return upright_rgb(Image.fromarray(array.astype(np.uint8)))
+def open_frames(source: PhotoFile, size: int) -> list[Image.Image]:
+    """As little as an encoder of that size needs: one picture, or several of an animation."""
+    with _reading(source) as file:
+        return _decode(file, size * 3 // 2, size)
 
 
 def is_photo(source: PhotoFile) -> bool:
@@ -104,16 +64,28 @@ def is_photo(source: PhotoFile) -> bool:
         return False
 
 
-def photo_taken(source: PhotoFile) -> float | None:
-    """The capture time in the EXIF data, read as local time."""
-    try:
-        with opened_photo(source) as image:
-            if image.format == "PNG" and "exif" not in image.info:
-                return None  # Looking further would decode the pixels.
-            written = image.getexif().get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.DateTimeOriginal]
-            return datetime.strptime(written[:19], "%Y:%m:%d %H:%M:%S").timestamp()
-    except UnreadableFile:
-        return None
+@contextmanager
+def opened_photo(source: PhotoFile) -> Iterator[Image.Image]:
+    """An image to read the metadata from. Its size and its pixels may not be the photo's."""
+    with _reading(source) as file:
+        if raw.is_raw(file):
+            yield _holding(raw.raw_metadata(_bytes(file)))
+        elif _bytes(file, 12).startswith(jpegxl.SIGNATURES):
+            yield _holding(jpegxl.jxl_metadata(_bytes(file)))
+        else:
+            yield _open(file)[0]
+
+
+def photo_size(source: PhotoFile) -> tuple[int, int]:
+    """The width and height of the upright photo."""
+    with _reading(source) as file:
+        if raw.is_raw(file):
+            return raw.raw_size(_bytes(file))
+        if _bytes(file, 12).startswith(jpegxl.SIGNATURES):
+            return jpegxl.header(_bytes(file)).size
+        image, size = _open(file)
+        sideways = exif_of(image).get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
+        return size[::-1] if sideways and image.format != "TIFF" else size  # It turns its own.
 
 
 def jpeg_bytes(image: Image.Image, size: int) -> bytes:
@@ -129,50 +101,127 @@ def thumbnail_jpeg(source: PhotoFile, size: int) -> bytes:
     return jpeg_bytes(open_photo(source, (size + 1) // 2), size)
 
 
+def _decode(file: IO[bytes], least: int | None, encoder: int | None = None) -> list[Image.Image]:
+    if raw.is_raw(file):
+        with _one_large_photo:
+            return [shown(raw.decode(_bytes(file), least, _most_pixels()), least)]
+    if _bytes(file, 12).startswith(jpegxl.SIGNATURES):
+        return [_decode_jpegxl(_bytes(file), least)]
+    image, size = _open(file)
+    if image.format in ("JPEG", "MPO"):
+        return [_decode_jpeg(file, image, size, least)]
+    image.info.update(_colour_codes(file, image))
+    with _room_for(image.width * image.height):
+        if image.format == "HEIF" and (small := _reduced_heic(_bytes(file), least, encoder)):
+            small.info = image.info
+            return [shown(small, least)]
+        if image.format in animations.FORMATS and getattr(image, "is_animated", False):
+            moments = animations.MOMENTS if encoder else 1
+            return animations.main_frames(image, lambda frame: shown(frame, least), moments)
+        return [_finished(image, least)]
+
+
+def _decode_jpeg(
+    file: IO[bytes], image: Image.Image, size: tuple[int, int], least: int | None
+) -> Image.Image:
+    scale = next(x for x in (8, 4, 2, 1) if x == 1 or min(size) >= x * (least or math.inf))
+    giant = size != image.size
+    scale = max(scale, 4) if giant else scale
+    with _room_for(size[0] * size[1] // (1 if "progressive" in image.info else scale**2)):
+        if not (giant or jpegs.ends_in_zeros(_bytes(file))):
+            image.draft(None, (size[0] // scale, size[1] // scale))
+            with suppress(OSError):
+                return _finished(image, least)
+        return shown(jpegs.decode(_bytes(file), image, size, scale), least)
+
+
+def _reduced_heic(data: bytes, least: int | None, encoder: int | None) -> Image.Image | None:
+    with suppress(ValueError):
+        item = primary_item(data)
+        if any(part.cut_off for part in (item, *item.tiles)):  # libheif leaves those tiles black.
+            raise OSError("image file is truncated")
+        if least and min(item.size) >= 2 * least:
+            from gerund.media.heic import reduced  # loads FFmpeg
+
+            return reduced(item, least, encoder)
+    return None
+
+
+def _decode_jpegxl(data: bytes, least: int | None) -> Image.Image:
+    if (pixels := math.prod(jpegxl.header(data).size)) > _most_pixels():
+        raise Image.DecompressionBombError
+    if jpeg := jpegxl.original_jpeg(data):
+        return _decode(io.BytesIO(jpeg), least)[0]
+    with _room_for(pixels):
+        return shown(jpegxl.decode(data), least)
+
+
+def _finished(image: Image.Image, least: int | None) -> Image.Image:
+    upright = shown(image, least)
+    if upright is image:
+        return image.copy()
+    image.close()  # Frees the full-size pixels before the next large photo starts.
+    return upright
+
+
+def _colour_codes(file: IO[bytes], image: Image.Image) -> dict[str, Any]:
+    """Those that Pillow does not pass on."""
+    if image.format == "AVIF":
+        with suppress(ValueError):
+            if codes := primary_item(_bytes(file)).colour_codes:
+                return coded(*codes[:2])
+    elif image.format == "PNG":
+        before_pixels = _bytes(file, 2**16).partition(b"IDAT")[0]
+        if len(chunk := before_pixels.partition(b"\0\0\0\4cICP")[2]) >= 2:
+            return coded(chunk[0], chunk[1])
+    return {}
+
+
 @contextmanager
-def opened_photo(source: PhotoFile) -> Iterator[Image.Image]:
+def _reading(source: PhotoFile) -> Iterator[IO[bytes]]:
     try:
-        with _open(source) as image:
-            yield image
+        is_path = isinstance(source, str | PathLike)
+        with open(source, "rb") if is_path else nullcontext(source) as file:  # type: ignore[arg-type]
+            yield file  # type: ignore[misc]
+    except UnreadableFile:
+        raise
     except UnidentifiedImageError as error:
         raise UnreadableFile("not a photo in a format that Gerund reads, or damaged") from error
     except Image.DecompressionBombError as error:
-        limit = 2 * (Image.MAX_IMAGE_PIXELS or 0) // 10**6
         raise UnreadableFile(
-            f"over the limit of {limit} megapixels, or {jpegs.MOST_PIXELS // 10**6} for a JPEG"
+            f"over the limit of {_most_pixels() // 10**6:.0f} megapixels, "
+            f"or {jpegs.MOST_PIXELS // 10**6} for a JPEG"
         ) from error
     except Exception as error:  # Each decoder has its own errors for damaged data.
         cause = getattr(error, "strerror", None) or f"damaged photo: {error}"
         raise UnreadableFile(" ".join(cause.split())) from error
 
 
-def _open(source: PhotoFile) -> Image.Image:
+def _open(file: IO[bytes]) -> tuple[Image.Image, tuple[int, int]]:
+    """Pillow's image, and the photo's size, which differs from it for a giant JPEG."""
     try:
-        return Image.open(source, formats=FORMATS)
+        image = Image.open(file, formats=FORMATS)
     except Image.DecompressionBombError:
-        if isinstance(source, str | PathLike):
-            data = Path(source).read_bytes()
-        else:
-            source.seek(0)
-            data = source.read()
-        if data.startswith(jpegs.START) and (giant := jpegs.giant_header(data)):
-            return jpegs.decode(data, *giant, scale=4)
+        if _bytes(file, 3) == jpegs.START and (giant := jpegs.giant_header(_bytes(file))):
+            return giant
         raise
+    return image, image.size
 
 
-def _exif(image: Image.Image) -> Any:
-    try:
-        return image.getexif()
-    except (SyntaxError, ValueError, OSError):  # Viewers show a photo whose EXIF is damaged.
-        return {}
+def _bytes(file: IO[bytes], count: int = -1) -> bytes:
+    file.seek(0)
+    return file.read(count)
 
 
-def _eight_bits(image: Image.Image, size: int | None) -> Image.Image:
-    """Pillow's own conversion clips deep grey at 255, which makes a photo white."""
-    values = np.asarray(image)
-    step = max(1, min(image.size) // (8 * size)) if size else 1
-    values = np.nan_to_num(values[::step, ::step].astype(np.float32))
-    # Cameras put 10 to 14 bits in a 16-bit file, so white is the depth that the data uses.
-    peak = values.max()
-    white = next((top for top in (1, 255, 1023, 4095, 16383, 65535) if peak <= top), peak)
-    return Image.fromarray(np.rint(np.clip(values / white, 0, 1) * 255).astype(np.uint8))
+def _holding(info: dict[str, Any]) -> Image.Image:
+    image = Image.new("L", (1, 1))
+    image.info.update(info)
+    return image
+
+
+def _most_pixels() -> float:
+    return 2 * (Image.MAX_IMAGE_PIXELS or math.inf)
+
+
+def _room_for(pixels: int) -> AbstractContextManager[Any]:
+    return _one_large_photo if pixels > _LARGE else nullcontext()

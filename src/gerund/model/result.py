@@ -144,3 +144,18 @@ class Summary:
     """Files that went through the encoder; the library already knew the rest."""
     other_files: int = 0
     errors: list[Result] = field(default_factory=list)
+    skipped: dict[str, int] = field(default_factory=dict)
+    """The `other_files` by their endings, in lower case."""
+    left_out: int = 0
+    """Bins, caches, deleted files, and folders that were reached a second time."""
+
+    def skip(self, ending: str) -> None:
+        self.other_files += 1
+        self.skipped[ending] = self.skipped.get(ending, 0) + 1
+
+    @property
+    def endings(self) -> str:
+        """The commonest of `skipped`, as in ".psd 4, .pdf 1"."""
+        ranked = sorted(self.skipped.items(), key=lambda pair: (-pair[1], pair[0]))
+        more = [f"and {len(ranked) - 12:,} more"] if len(ranked) > 12 else []
+        return ", ".join([f"{name or 'no ending'} {n:,}" for name, n in ranked[:12]] + more)

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
+from glob import escape, glob
 from pathlib import Path
 
 RAW_SUFFIXES = frozenset(
@@ -102,6 +103,8 @@ def walk_folders(folder: str, seen: set[tuple[int, int] | str]) -> Iterator[list
         for entry in entries:
             if not _is_folder(entry):
                 files.append(_file(entry))
+            elif entry.name == "resources" and current.rstrip(os.sep).endswith(".photoslibrary"):
+                files += _stand_ins(current)
             elif _is_bin_or_cache(entry.name) or _holds_copies(entry):
                 files.append(Found(entry.path, None, left_out=True))
             elif not entry.name.startswith("."):
@@ -115,6 +118,21 @@ def _file(entry: os.DirEntry[str]) -> Found:
     if entry.name.startswith(_DELETED_FILES):
         return Found(entry.path, None, left_out=True)
     return Found(entry.path, None if entry.name[:2] == "._" else kind_by_name(entry.name))
+
+
+def _stand_ins(package: str) -> Iterator[Found]:
+    """Apple Photos' reduced copies. The best is kept of each photo that is whole only in iCloud."""
+
+    def named(pattern: str) -> Iterator[tuple[str, str]]:
+        for path in sorted(glob(os.path.join(escape(package), *pattern.split("/")))):
+            yield os.path.basename(path)[:36], path  # Names start with the photo's UUID.
+
+    held = {shot for shot, _ in named("originals/?/*")}
+    for pattern in ("renders/?/*", "derivatives/cvt", "derivatives/?/*", "derivatives/masters/?/*"):
+        for shot, path in named(f"resources/{pattern}"):
+            wanted = shot not in held and kind_by_name(path) == "photo"
+            held |= {shot} if wanted else set()
+            yield Found(path, "photo" if wanted else None, left_out=not wanted)
 
 
 def _is_bin_or_cache(name: str) -> bool:
