@@ -11,7 +11,9 @@ import numpy as np
 from gerund.encoders.base import Encoder
 from gerund.encoders.loading import EncoderChoice, load_encoder
 from gerund.errors import GerundError
+from gerund.library.corrections import Corrections
 from gerund.library.entries import Entry, blaming
+from gerund.library.following import following
 from gerund.library.indexing import Indexer
 from gerund.library.sources import Ready, Sources, as_image, as_list, each_source
 from gerund.library.store import Library, as_vectors, pack
@@ -27,6 +29,7 @@ from gerund.system.progress import Progress, silent
 from gerund.system.threads import batches, map_in_order
 
 _MOST_AT_ONCE = 64
+_FOR_EACH_WORKER = 24
 
 Batches = Iterable[list[Entry]]
 
@@ -85,6 +88,10 @@ class Workspace:
     @cached_property
     def library(self) -> Library:
         return (self._shared_library or Library)()
+
+    @cached_property
+    def corrections(self) -> Corrections:
+        return Corrections()
 
     @cached_property
     def finder(self) -> Finder | None:
@@ -164,7 +171,11 @@ class Workspace:
 
     def _index(self, files: Iterable[Found]) -> Iterator[list[Entry]]:
         indexer = Indexer(self.library, self.encoder, self.progress)
-        return indexer.batches(_media(files, self.summary))
+        stored = indexer.batches(_media(files, self.summary))
+        groups = following(self.library, self.corrections, stored)
+        if self.best or self.encoder.fast:
+            return _gathered(groups, _FOR_EACH_WORKER * self.encoder.workers)
+        return groups
 
     def _from_memory(self, sources: Iterable[Any]) -> Iterator[list[Entry]]:
         for ready, run in groupby(sources, lambda source: isinstance(source, Ready)):
@@ -176,6 +187,8 @@ class Workspace:
     def _ready(self, source: Ready) -> Entry:
         if self.finder:
             raise GerundError("Finding people needs the photos, and not their vectors.")
+        if self.best and not source.path:
+            raise GerundError("--best looks at doubtful photos again, so needs more than vectors.")
         width = self.encoder.dimensions
         if source.vector.shape != (width,) or not 0 < np.linalg.norm(source.vector) < np.inf:
             raise GerundError(
@@ -223,6 +236,18 @@ def _media(files: Iterable[Found], summary: Summary) -> Iterator[Found]:
             yield found
         else:
             summary.skip(suffix_of(found.path))
+
+
+def _gathered(groups: Batches, photos: int) -> Iterator[list[Entry]]:
+    """Groups in which enough photos are doubtful for a second look to use every core."""
+    gathered: list[Entry] = []
+    for group in groups:
+        gathered += group
+        if len(gathered) >= photos or group[-1].kind == "video":
+            yield gathered
+            gathered = []
+    if gathered:
+        yield gathered
 
 
 def _growing(sources: Iterator[Any]) -> Iterator[list[Any]]:
