@@ -17,6 +17,13 @@ def scene(seed, size=(WIDTH, HEIGHT)):
     return np.asarray(Image.fromarray(patches).resize(size, Image.Resampling.BICUBIC))
 
 
+def textured(seed, size=(WIDTH, HEIGHT)):
+    """A scene with detail that movement can be followed by."""
+    spots = np.random.default_rng(seed).integers(0, 256, (size[1] // 8, size[0] // 8), np.uint8)
+    detail = np.asarray(Image.fromarray(spots).resize(size, Image.Resampling.BICUBIC))
+    return (0.6 * scene(seed, size) + 0.4 * detail[..., None]).astype(np.uint8)
+
+
 def shots(pictures, cuts, rate=20):
     """(time, picture) pairs at a steady rate, with each picture between two of `cuts`."""
     return [

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from media.footage import difference, scene, shots, write_video
+from media.footage import difference, scene, shots, textured, write_video
 
 from gerund.media.sampling import sample_frames
 from gerund.media.video import open_video
@@ -39,7 +39,7 @@ def test_a_distant_person_who_moves_in_a_still_scene_is_noticed(tmp_path):
 
 
 def test_a_moving_camera_costs_one_frame_a_second_and_its_cuts_are_still_found(tmp_path):
-    landscapes = [scene(seed, (640, 96)) for seed in (0, 1)]
+    landscapes = [textured(seed, (640, 96)) for seed in (0, 1)]
     frames = [
         (step / 20, landscapes[step >= 70][:, 3 * step : 3 * step + 160]) for step in range(120)
     ]
@@ -62,10 +62,12 @@ def test_black_is_skipped_and_a_fade_ends_on_the_full_picture(tmp_path):
 
 @pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.mts", "a.avi"])
 def test_starting_part_way_gives_the_rest_of_the_same_samples(tmp_path, name):
-    landscapes = [scene(seed, (640, 96)) for seed in (0, 1)]
+    landscapes = [textured(seed, (640, 96)) for seed in (0, 1)]
     frames = [(i / 20, landscapes[i >= 70][:, 2 * i : 2 * i + 160]) for i in range(160)]
     path = write_video(tmp_path / name, frames, options={"g": "25"}, rate=20)
     whole = read(path)
     assert len(whole) > 6
     for done in (1, 4, 5, len(whole)):
-        assert read(path, whole[done - 1].stop) == whole[done:]
+        rest = read(path, whole[done - 1].stop)
+        assert rest == whole[done:]
+        assert np.array_equal([x.movement for x in rest], [x.movement for x in whole[done:]])

@@ -1,7 +1,7 @@
 """Videos in the library: a vector for each stretch, stored as the video is read."""
 
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,6 +12,8 @@ from gerund.encoders.base import Encoder
 from gerund.errors import UnreadableFile
 from gerund.library.entries import Entry, blaming
 from gerund.library.store import Library, as_vectors, pack, require_unchanged
+from gerund.media.movement import WIDTH
+from gerund.model.arrays import Matrix
 from gerund.model.observations import Footage, Observations
 from gerund.system.progress import Progress, silent
 from gerund.system.threads import batches, map_in_order
@@ -25,8 +27,8 @@ SAVE_EVERY = 1.0
 """Seconds of work that a killed run can lose."""
 _FORGOTTEN = "it was taken out of the library while being read; run again"
 
-_Stretch = tuple[float, float, bytes]
-"""A start and a stop in seconds, and the packed vector of the frame that stands for that time."""
+_Stretch = tuple[float, float, bytes, bytes]
+"""A start and a stop in seconds, the packed vector of one frame, and the packed movement."""
 
 
 def index_videos(
@@ -52,7 +54,10 @@ def index_videos(
         reading, samples = step
         pixels = [encoder.prepare(sample.image) for sample in samples]
         vectors = encoder.encode_pixels(np.stack(pixels)) if pixels else ()
-        return reading, [(s.start, s.stop, pack(v)) for s, v in zip(samples, vectors, strict=True)]
+        return reading, [
+            (sample.start, sample.stop, pack(vector), pack(sample.movement))
+            for sample, vector in zip(samples, vectors, strict=True)
+        ]
 
     size = encoder.batch_size
     with closing(steps()) as queue:
@@ -72,18 +77,31 @@ def stored_footage(
     """A video that has been read to its end, without opening it."""
     key = (library.encoder_id(encoder), digest)
     rows = library.query(
-        "SELECT start, stop, vector FROM vectors"
+        "SELECT start, stop, vector, movement FROM vectors"
         " WHERE encoder = ? AND digest = ? AND stop IS NOT NULL ORDER BY start",
         key,
     )
     end, finished, warning = stored_state(library, key)  # Second, in case it is being forgotten.
     if not finished:
         raise UnreadableFile(_FORGOTTEN)
-    starts, stops, packed = ([row[column] for row in rows] for column in range(3))
+    starts, stops, vectors, movement = ([row[column] for row in rows] for column in range(4))
     seen = Observations.of(
-        as_vectors(packed), contents=digest, sources=path, starts=starts, stops=stops
+        as_vectors(vectors),
+        contents=digest,
+        sources=path,
+        starts=starts,
+        stops=stops,
+        movement=as_movement(movement),
     )
     return Footage(seen, end, warning, digest)
+
+
+def as_movement(packed: Sequence[bytes | None]) -> Matrix | None:
+    """(stretches, columns), or None unless it was stored for every stretch."""
+    if not packed or any(row is None or len(row) != 2 * WIDTH for row in packed):
+        return None
+    movement = np.frombuffer(b"".join(filter(None, packed)), "<f2").reshape(-1, WIDTH)
+    return movement.astype(np.float32) if np.isfinite(movement).all() else None
 
 
 def stored_state(library: Library, key: tuple[int, bytes]) -> tuple[float, bool, str | None]:
@@ -147,8 +165,8 @@ class _Reading:
             # Two runs on one video choose the same stretches, so whichever is ahead wins.
             if not stored_whole:
                 database.executemany(
-                    "INSERT OR IGNORE INTO vectors (encoder, digest, start, stop, vector)"
-                    " VALUES (?, ?, ?, ?, ?)",
+                    "INSERT OR IGNORE INTO vectors (encoder, digest, start, stop, vector, movement)"
+                    " VALUES (?, ?, ?, ?, ?, ?)",
                     [(*self._key, *new) for new in self._unsaved if new[0] >= stored_until],
                 )
                 database.execute(

@@ -19,7 +19,7 @@ MAX_PIXELS = 8192 * 8192
 # FFmpeg picks a format by content, not by name, and playlists and concat lists would have it open
 # other files or the network. These hold their own data. Sound is let in to be refused as such.
 _FORMATS = (
-    "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg,mxf,dv,gif,h264,hevc,mpegvideo,m4v,"
+    "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg,mxf,dv,gif,h264,hevc,mpegvideo,m4v,dhav,wtv,"
     "mp3,aac,wav,flac,ac3"
 )
 _LIMITS = {"format_whitelist": _FORMATS, "protocol_whitelist": "", "max_pixels": str(MAX_PIXELS)}

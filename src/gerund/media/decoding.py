@@ -39,8 +39,10 @@ def _tick(time: float) -> int:
 class Decoder:
     """Reads one stream, goes on past damage, and notes what it could not read."""
 
-    def __init__(self, container: InputContainer, stream: VideoStream) -> None:
-        self._container, self._stream = container, stream
+    def __init__(
+        self, container: InputContainer, stream: VideoStream, every_frame: bool = False
+    ) -> None:
+        self._container, self._stream, self._every_frame = container, stream, every_frame
         stream.codec_context.thread_type = "AUTO"
         stream.codec_context.thread_count = min(usable_cores(), 8)  # each thread holds frames
         self._unit = float(stream.time_base or 0)
@@ -94,7 +96,7 @@ class Decoder:
         stamped = self.first.frame.best_effort_timestamp is not None  # a raw stream is not
         held = self._seek(seek_to) if seek_to > self.first.time and stamped else self.first
         for look in self._frames:
-            if held is self.first or _tick(look.time) > _tick(held.time):
+            if self._every_frame or held is self.first or _tick(look.time) > _tick(held.time):
                 yield held
             held = look
         yield held
@@ -167,7 +169,7 @@ class Decoder:
                 stamps.append(following.pts)
             tick, stamp = self._tick_of(packet.pts), packet.pts or 0
             unseen = any(later > stamp and self._tick_of(later) == tick for later in stamps)
-            yield packet, unseen and tick is not None
+            yield packet, unseen and tick is not None and not self._every_frame
         yield None, False
 
     def _tick_of(self, stamp: int | None) -> int | None:

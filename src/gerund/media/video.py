@@ -35,17 +35,20 @@ _TURNS = {
 class Video(Decoder):
     """An open video. Its frames can be read once, by one thread."""
 
-    def __init__(self, container: InputContainer) -> None:
+    def __init__(self, container: InputContainer, every_frame: bool = False) -> None:
         stream = picture_stream(container)
-        super().__init__(container, stream)
+        super().__init__(container, stream, every_frame)
         self._pixel_shape = float(stream.sample_aspect_ratio or 1)
         self._turn = _turn(self.first.frame)
         # A scaler keeps its tables from frame to frame, so each job has its own.
         self._for_glimpses, self._for_pictures = VideoReformatter(), VideoReformatter()
 
     def glimpse(self, frame: VideoFrame, side: int) -> NDArray[Any]:
-        """(3, side, side) of luma and chroma, as stored: enough to tell that something changed."""
-        return _scale(self._for_glimpses, frame, side, side, "yuv444p")
+        """(3, side, side) of luma and chroma, upright: enough to tell how the picture changes."""
+        planes = _scale(self._for_glimpses, frame, side, side, "yuv444p")
+        if self._turn is None:
+            return planes
+        return np.stack([np.asarray(Image.fromarray(x).transpose(self._turn)) for x in planes])
 
     def picture(self, frame: VideoFrame, size: tuple[int, int]) -> Image.Image:
         """The upright frame, stretched to (width, height)."""
@@ -92,10 +95,13 @@ def _scale(
 
 
 @contextmanager
-def open_video(source: Path | BinaryIO) -> Iterator[Video]:
-    """Open a path or a seekable binary file, or raise UnreadableFile with the cause."""
+def open_video(source: Path | BinaryIO, every_frame: bool = False) -> Iterator[Video]:
+    """Open a path or a seekable binary file, or raise UnreadableFile with the cause.
+
+    With `every_frame`, `looks` leaves no frame out.
+    """
     with open_container(source) as container:
-        yield Video(container)
+        yield Video(container, every_frame)
 
 
 def frame_at(source: Path | BinaryIO, seconds: float, size: int | None = None) -> Image.Image:
