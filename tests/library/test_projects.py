@@ -69,6 +69,12 @@ def test_a_folder_that_is_emptied_and_filled_again_keeps_it(folders):
     assert strictness(fill(folders[0], 9)) == 0.11
 
 
+@pytest.mark.parametrize("text", ["", "[]", '{"version": 1, "paths": 1, "marks": []}'])
+def test_a_damaged_note_of_its_place_is_written_again(folders, tmp_path, text):
+    (Project.of([str(folders[0])]).folder / "whereabouts.json").write_text(text)
+    assert strictness(folders[0]) == strictness(folders[0].rename(tmp_path / "c")) == 0.11
+
+
 def test_several_paths_may_move_together(folders, tmp_path):
     Project.of(list(map(str, folders))).saving(strictness=0.33)
     (tmp_path / "drive").mkdir()

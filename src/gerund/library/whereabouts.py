@@ -135,7 +135,10 @@ def _read(folder: Path) -> _Place | None:
     """None if it is missing or damaged: it is written again when its paths are next served."""
     try:
         fields = json.loads((folder / _NAME).read_text())
-        return _Place(**fields) if fields.pop("version") == VERSION else None
+        paths = list(map(str, fields["paths"]))
+        marks = {name: str(mark) for name, mark in fields["marks"].items()}
+        place = _Place(paths, fields["inodes"], int(fields["files"]), marks)
+        return place if fields["version"] == VERSION else None
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
         return None
 
