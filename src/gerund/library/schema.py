@@ -80,11 +80,21 @@ CREATE TABLE people_vectors (
     movement BLOB,
     UNIQUE (encoder, digest, finder, subject, start)
 );
+-- A second encoder's vector of a person, or of a moment of video, that the first left in doubt.
+CREATE TABLE second_looks (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    encoder INTEGER NOT NULL REFERENCES encoders,
+    digest BLOB NOT NULL,
+    part BLOB NOT NULL,         -- little-endian float64 time and box, then the crops' version
+    vector BLOB NOT NULL,
+    movement BLOB,              -- always NULL
+    UNIQUE (encoder, digest, part)
+);
 """
 
 MIGRATIONS = (_VERSION_1, _VERSION_2)
 
-VECTOR_TABLES = ("vectors", "people_vectors")
+VECTOR_TABLES = ("vectors", "people_vectors", "second_looks")
 """Those with an `id`, a `vector` and its `movement`."""
 CONTENT_TABLES = (*VECTOR_TABLES, "videos", "people", "people_tracks")
 """All that is known of some content, by `encoder` and `digest`."""

@@ -125,15 +125,16 @@ def block_faults(blocks: Blocks, progress: Progress = silent) -> Iterator[str]:
 
 def clear_index(library: Library, progress: Progress = silent) -> int:
     """Delete the search index, and the vectors of content with a damaged one. Counts the latter."""
-    scenes, people = (_damaged_vectors(library, table, progress) for table in VECTOR_TABLES)
+    scenes, people, looks = (_damaged_vectors(library, table, progress) for table in VECTOR_TABLES)
     with library.transaction() as database:
         for table in CONTENT_TABLES:
             damaged = people if table.startswith("people") else scenes
+            damaged = looks if table == "second_looks" else damaged
             database.executemany(f"DELETE FROM {table} WHERE encoder = ? AND digest = ?", damaged)
         # The corrections may come from a backup, and not know the files that were edited since.
         database.execute("UPDATE compared SET last_file = 0")
     discard_all(library)
-    return len(scenes) + len(people)
+    return len(scenes) + len(people) + len(looks)
 
 
 def _damaged_vectors(library: Library, table: str, progress: Progress) -> list[tuple[int, bytes]]:
