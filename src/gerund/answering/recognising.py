@@ -6,13 +6,12 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Unpack
 
-from gerund.answering.correcting import Corrector
+from gerund.answering.correcting import StoredCorrector
 from gerund.answering.deciding import STRICTNESS, Rules
 from gerund.answering.engine import Engine
 from gerund.answering.pipeline import Pipeline
 from gerund.answering.questions import Question
 from gerund.encoders.pretrained import DEFAULT_SPACE
-from gerund.library.corrections import stored_corrections
 from gerund.library.workspace import Looking
 from gerund.model.actions import Action, by_group
 from gerund.model.trees import Node
@@ -92,7 +91,7 @@ class Recognition:
 
     @cached_property
     def pipeline(self) -> Pipeline:
-        return replace(self.predicting, corrector=Corrector(stored_corrections()))
+        return replace(self.predicting, corrector=StoredCorrector(self.workspace.corrections))
 
     def _scorer(self, actions: tuple[Action, ...]) -> Scorer:
         encoder, progress = self.workspace.encoder, self.workspace.progress

@@ -194,8 +194,3 @@ def _row(said: Annotation, among: int, made: float) -> ledger.Row:
     box = None if said.box is None else _BOX.pack(*said.box)
     content, group = bytes(said.content), str(said.group)
     return said.id, content, action, among, start, end, made, group, person, box, moment
-
-
-def stored_corrections() -> list[Annotation]:
-    with Corrections() as store:
-        return store.read()
