@@ -51,6 +51,8 @@ def explain(
     out = None if picture is None else heatmaps.check_destination(Path(picture).expanduser())
     if asking.get("people") or asking.get("boxes") is not None:
         raise GerundError("explain looks at a whole photo. Crop the person, and give that.")
+    if asking.get("best"):
+        raise GerundError("explain shows what one encoder sees. Leave out --best.")
     recognition = Recognition(engine, actions, **asking)
     with recognition.workspace:
         return explained(recognition, recognition.pipeline, source, top, grid, out)

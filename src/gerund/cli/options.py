@@ -43,7 +43,7 @@ EncoderOption = Annotated[
     ),
 ]
 FastOption = Annotated[
-    bool, typer.Option("--fast", help="Merge alike patches: quicker, and a little less accurate.")
+    bool, typer.Option("--fast", help="Take a cheaper first look, and a full one only on doubt.")
 ]
 BestOption = Annotated[
     bool, typer.Option("--best", help="Show doubtful photos to a larger model too.")
