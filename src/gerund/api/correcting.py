@@ -1,18 +1,24 @@
 """Storing a user's labels as corrections."""
 
-from collections.abc import Sequence
+import logging
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Unpack
 
 from gerund.answering.engine import Engine
-from gerund.evaluation.labelled import PathLike, labelled_entries, users_labels, within
+from gerund.errors import GerundError
+from gerund.evaluation.coding import Key, implied_list, some_of, users_labels
+from gerund.evaluation.labelled import labelled_files, with_lasting_points
+from gerund.evaluation.subjects import anchored
 from gerund.library.corrections import Corrections
 from gerund.library.workspace import Looking
-from gerund.model.actions import Action, by_group, words_of
+from gerund.model.actions import Action, words_of
 from gerund.model.annotations import Annotation
 from gerund.model.result import Summary
 from gerund.readers.actions import ActionList, to_actions
-from gerund.recognizers.learning import all_actions
+from gerund.readers.labels import Labels
+
+log = logging.getLogger("gerund")
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,33 +32,60 @@ class Corrected:
 
 
 def correct(
-    engine: Engine, labels: PathLike, actions: ActionList | None = None, **looking: Unpack[Looking]
+    engine: Engine, labels: Labels, actions: ActionList | None = None, **looking: Unpack[Looking]
 ) -> Corrected:
     """Store labels as your own answers, which win over Gerund's in `tag`, the app and exports.
 
     `labels` is anything that `evaluate` takes. `actions` is the list that they were chosen from,
-    which is what a label of "none" rules out. By default it is the labels' own actions.
+    which is what "none of these" rules out. By default it is the labels' own actions, with the
+    list that an exported ELAN file notes. `people` or `boxes` says whom a person's number means.
     """
+    if looking.get("best"):
+        raise GerundError("--best is for answers, and not for corrections. Leave it out.")
     listed = () if actions is None else to_actions(actions)
-    given = users_labels(labels, listed)
-    listed = all_actions(listed, given)
+    given = with_lasting_points(users_labels(labels, listed))
+    if not (offered := listed or implied_list(given)):
+        raise GerundError("Everything is labelled none of these. Give --actions to say of which.")
+    key = Key(offered, given)
+    if added := key.unlisted(given) or _not_offered(given):
+        log.warning("Not in the action list, so shown only once listed: %s.", some_of(added))
     corrections: list[Annotation] = []
     with engine.workspace(**looking) as workspace:
-        for entry, own in labelled_entries(workspace, given):
-            if entry.kind == "video":
-                own = list(within(own, workspace.footage(entry.digest, entry.path)))
-            corrections += [replace(x, among=_rivals(x, own, listed)) for x in own]
+        for entry, _, own in labelled_files(workspace, given):
+            corrections += _as_corrections(anchored(own, entry.people), key)
         with Corrections() as store:
             store.record(corrections)
+    if named := sorted({str(x.person) for x in corrections if x.about_a_person and not x.box}):
+        log.warning(
+            "The corrections of %s have no box, so they hold for the person of that name or "
+            "number under --boxes or --people.",
+            some_of(named),
+        )
     return Corrected(len(corrections), len({x.content for x in corrections}), workspace.summary)
 
 
-def _rivals(
-    label: Annotation, beside: Sequence[Annotation], actions: Sequence[Action]
-) -> frozenset[str]:
-    """What a label rules out: its group's actions, but for other labels of the same thing."""
-    words = words_of(label.action or "")
-    name = next((action.group for action in actions if action.words == words), label.group)
-    rivals = {action.words for action in by_group(actions).get(name, actions)}
-    alike = (x for x in beside if replace(x, action=label.action) == label and x != label)
-    return frozenset(rivals - {words_of(x.action) for x in alike if x.action})
+def _not_offered(labels: Sequence[Annotation]) -> list[str]:
+    """What a coder typed into an exported file, and its list does not have."""
+    return sorted({x.action for x in labels if x.action and _is_new(x)})
+
+
+def _is_new(label: Annotation) -> bool:
+    return bool(label.among) and words_of(label.action or "") not in label.among
+
+
+def _as_corrections(labels: Sequence[Annotation], key: Key) -> Iterator[Annotation]:
+    """One file's labels, each with the actions that it rules out. Later ones win."""
+    together: dict[Annotation, set[str]] = {}
+    for label in labels:
+        together.setdefault(replace(label, action=None), set()).add(words_of(label.action or ""))
+    # A short label inside a long one must not be hidden by it.
+    in_order = sorted(labels, key=lambda x: (x.action is not None, (x.start or 0) - (x.end or 0)))
+    for label in in_order:
+        asked = [name for name in key.groups if key.answer(label, name) is not None]
+        rivals: list[Action] = [action for name in asked for action in key.groups[name]]
+        beside = together[replace(label, action=None)] - {words_of(label.action or "")}
+        among = (label.among | {action.words for action in rivals}) - beside
+        if label.action and not beside and (_is_new(label) or key.unlisted([label])):
+            # Under a list that lacks the action, it must still overrule Gerund's answer.
+            yield replace(label, action=None, among=among)
+        yield replace(label, among=among)

@@ -9,19 +9,17 @@ from typing import TYPE_CHECKING, Any, Unpack, cast
 
 from gerund.answering.engine import Engine
 from gerund.errors import GerundError
-from gerund.evaluation.labelled import (
-    PathLike,
-    gather,
-    users_labels,
-)
+from gerund.evaluation.coding import PathLike, implied_list, users_labels
+from gerund.evaluation.labelled import gather, with_lasting_points
+from gerund.evaluation.subjects import looking_for
 from gerund.evaluation.teaching import teach
 from gerund.library.workspace import Looking, Workspace
 from gerund.model.actions import Action, words_of
 from gerund.model.annotations import Annotation
 from gerund.model.result import Summary
 from gerund.readers.actions import ActionList, to_actions
+from gerund.readers.labels import Labels
 from gerund.recognizers.base import Recognizer
-from gerund.recognizers.learning import all_actions
 from gerund.recognizers.saving import load_recognizer, save_recognizer
 
 if TYPE_CHECKING:
@@ -66,7 +64,7 @@ class Learned:
 
 def learn(
     engine: Engine,
-    examples: PathLike | None = None,
+    examples: Labels | None = None,
     out: PathLike | None = None,
     *,
     actions: ActionList | None = None,
@@ -77,7 +75,7 @@ def learn(
 ) -> "Learned | LearnedFromCaptions":
     """Learn a recognizer, and save it to `out` if that is given.
 
-    `examples` is a folder per action or a table of `path,action[,start,end]`, where "none" labels
+    `examples` are labels as `evaluate` takes them, where "none" labels
     a negative example. `actions` adds descriptions, and actions to know by name alone. With
     `captions` and `images`, it learns from captioned photos. `Learning` lists the other options.
     """
@@ -106,10 +104,11 @@ def learn(
     if "images" in options:
         raise GerundError(f"--images goes with captions. Give them as --captions {examples}.")
     labels = users_labels(examples, listed, negatives)
-    with workspace:
-        if method not in (None, DEFAULT_METHOD):
+    if method not in (None, DEFAULT_METHOD):
+        with workspace:
             return _from_attributes(workspace, labels, listed, target, str(method), options)
-        _check_options(options, (), "the default method")
+    _check_options(options, (), "the default method")
+    with engine.workspace(**looking_for(examples, labels, looking)) as workspace:
         learned = _from_examples(workspace, labels, listed)
         if target:
             save_recognizer(learned.recognizer, workspace.encoder, target)
@@ -119,7 +118,7 @@ def learn(
 def _from_examples(
     workspace: Workspace, labels: list[Annotation], listed: Sequence[Action]
 ) -> Learned:
-    actions, labelled = all_actions(listed, labels), gather(workspace, labels)
+    actions, labelled = implied_list(labels, listed), gather(workspace, with_lasting_points(labels))
     read = {words_of(label.action or "") for label in labelled.every_label}
     for name in dict.fromkeys(label.action for label in labels):
         if name and words_of(name) not in read:
@@ -152,6 +151,8 @@ def _from_attributes(
     if out is None:
         raise GerundError(f"The method '{method}' needs a file to write. Give `out`.")
     _check_options(options, signature(learn_attributes).parameters, f"--method {method}")
+    if any(label.box or label.start is not None for label in labels):
+        raise GerundError(f"--method {method} learns from whole photos. Remove the boxes or times.")
     if negative := next((label for label in labels if label.action is None), None):
         raise GerundError(
             f"--method {method} takes no negative examples, such as {negative.path}. "

@@ -9,12 +9,18 @@ from typing import Any
 
 import numpy as np
 
+from gerund.answering.pipeline import Pipeline
+from gerund.evaluation.coding import Key
+from gerund.evaluation.figures import CONFUSIONS, ranking_figures
 from gerund.model import metrics
 from gerund.model.actions import Action
+from gerund.model.annotations import Annotation
+from gerund.model.answers import NONE, Answers
 from gerund.model.arrays import Matrix
+from gerund.model.labelled import Labelled
 from gerund.model.metrics import Flags
 
-CONFUSIONS = 10
+_BLOCK = 4096
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +41,7 @@ class Assessment:
     truth: Flags
     """(photos, actions). A row of False is a photo of none of these."""
     scores: Matrix
+    """All 0 for a person who was not found."""
     answered: Flags
     """(photos,): whether `tag` gives the best action as its answer."""
 
@@ -44,7 +51,7 @@ class Assessment:
 
     @cached_property
     def best(self) -> metrics.Indices:
-        return self.scores.argmax(axis=1)
+        return np.where(self.scores.any(axis=1), self.scores.argmax(axis=1), NONE)
 
     @cached_property
     def confidence(self) -> Matrix:
@@ -52,7 +59,7 @@ class Assessment:
 
     @cached_property
     def right(self) -> Flags:
-        return self.truth[np.arange(len(self.best)), self.best]
+        return self.truth[np.arange(len(self.best)), self.best] & (self.best != NONE)
 
     @cached_property
     def label(self) -> metrics.Indices:
@@ -60,24 +67,19 @@ class Assessment:
         return np.where(self.listed, np.where(self.truth, self.scores, -1).argmax(axis=1), -1)
 
     def to_dict(self) -> dict[str, Any]:
-        """Figures that have nothing to measure are None."""
+        """Figures that have nothing to measure are NaN."""
         details = {
             "per_action": self.per_action(),
             "confusions": self.confusions(),
             "calibration": [asdict(x) for x in metrics.reliability(self.confidence, self.right)],
         }
-        return _without_nan(self._rankings() | self._answers() | details)
+        return self._rankings() | self._answers() | details
 
     def _rankings(self) -> dict[str, Any]:
-        scores, truth = self.scores[self.listed], self.truth[self.listed]
-        top1, top5 = (metrics.top_k_accuracy(scores, truth, k) for k in (1, 5))
-        best, label, count = self.best[self.listed], self.label[self.listed], len(scores)
-        return {
-            "top1": top1,
-            "top5": top5,
-            "map": metrics.mean_average_precision(self.scores, self.truth),
-            "recall_at_1": metrics.recall_at_k(scores, truth, 1),
-            "recall_at_5": metrics.recall_at_k(scores, truth, 5),
+        figures = ranking_figures(self.scores, self.truth)
+        top1, top5 = figures["top1"], figures["top5"]
+        best, label, count = self.best[self.listed], self.label[self.listed], int(self.listed.sum())
+        return figures | {
             "kappa": metrics.cohens_kappa(best, label),
             "ece": metrics.calibration_error(self.confidence, self.right),
             "top1_interval": metrics.wilson_interval(top1 * count, count),
@@ -116,7 +118,7 @@ class Assessment:
         return rows
 
     def confusions(self) -> list[dict[str, Any]]:
-        wrong = self.listed & ~self.right
+        wrong = self.listed & ~self.right & (self.best != NONE)
         pairs = Counter(zip(self.label[wrong], self.best[wrong], strict=True))
         return [
             {"action": self.actions[true].name, "taken_for": self.actions[said].name, "photos": n}
@@ -125,7 +127,7 @@ class Assessment:
 
     def mistakes(self, most: int) -> list[Mistake]:
         """The wrong answers of which Gerund was surest."""
-        wrong = np.flatnonzero(~self.right & (self.listed | self.answered))
+        wrong = np.flatnonzero(~self.right & (self.listed | self.answered) & (self.best != NONE))
         return [
             Mistake(
                 self.paths[row],
@@ -137,10 +139,39 @@ class Assessment:
         ]
 
 
-def _without_nan(value: Any) -> Any:
-    """JSON has no NaN."""
-    if isinstance(value, dict):
-        return {name: _without_nan(item) for name, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_without_nan(item) for item in value]
-    return None if isinstance(value, float) and np.isnan(value) else value
+def assess(
+    pipeline: Pipeline, seen: Labelled, missed: Sequence[Annotation] = ()
+) -> dict[str, Assessment]:
+    """Each labelled group's assessment. `missed` labels are of people who were not found."""
+    labels = [*seen.labels, *missed]
+    key = Key([x for question in pipeline.questions.values() for x in question.actions], labels)
+    subjects = seen.stills.subjects.tolist() if seen.stills else []
+    whom = [*subjects, *([None] * len(missed))]
+    things: dict[object, list[int]] = {}
+    for row, (label, subject) in enumerate(zip(labels, whom, strict=True)):
+        things.setdefault((label.path, subject or (label.person, label.box)), []).append(row)
+    firsts = np.array([rows[0] for rows in things.values()])
+    found = firsts[firsts < len(subjects)]  # They come before the missed.
+    blocks = [
+        pipeline.predict(seen.stills[found[start : start + _BLOCK]])
+        for start in range(0, len(found), _BLOCK)
+        if seen.stills
+    ]
+    assessments = {}
+    for name, actions in key.groups.items():
+        truth = np.zeros((len(things), len(actions) + 1), bool)  # None of these comes last.
+        for thing, rows in enumerate(things.values()):
+            places = (key.answer(labels[row], name) for row in rows)
+            truth[thing, [place for place in places if place is not None]] = True
+        scores, answered = (
+            np.zeros((len(things), len(actions)), np.float32),
+            np.zeros(len(things), bool),
+        )
+        if blocks:
+            answers = Answers.joined([block[name] for block in blocks])
+            scores[: len(found)], answered[: len(found)] = answers.scores, answers.choices != NONE
+        if (asked := truth.any(axis=1)).any():
+            paths = [str(labels[first].path) for first in firsts[asked]]
+            columns = (truth[asked, :NONE], scores[asked], answered[asked])
+            assessments[name] = Assessment(paths, actions, *columns)
+    return assessments

@@ -1,14 +1,18 @@
 """`gerund eval`'s report: one HTML page, with its plots and pictures inside."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 from typing import Any
 
 import numpy as np
 
 from gerund.errors import UnreadableFile
+from gerund.evaluation.figures import Figures
 from gerund.evaluation.labelled import NONE
 from gerund.evaluation.photos import Assessment, Mistake
+from gerund.evaluation.timeline_report import STYLE as TIMELINE_STYLE
+from gerund.evaluation.timeline_report import timelines_html
+from gerund.evaluation.timelines import Agreement
 from gerund.media.photos import thumbnail_jpeg
 from gerund.system.pages import jpeg_uri, page
 
@@ -19,14 +23,20 @@ MEANINGS = {
     "map": "Mean average precision, ranking the photos for each action",
     "recall_at_1": "The share of true actions that come first",
     "recall_at_5": "The share of true actions among the five best",
-    "kappa": "Cohen's kappa between the best action and your label",
+    "kappa": "Cohen's kappa: agreement beyond chance",
     "ece": "Expected calibration error: how far scores are from accuracy",
     "answered": "Photos of a listed action that get an answer",
     "precision": "Answers that are right",
     "answer_kappa": "Cohen's kappa, with none of these as an answer too",
     "refused": "Photos of none of the actions that get no answer",
     "auroc": "The chance that a listed photo outscores one of none of these",
-    "frame_accuracy": "Labelled time with a true answer",
+    "agreement": "Photos on which the coders agree",
+    "frame_accuracy": "Labelled time at which the two agree",
+    "segment_f1_10": "F1 of segments, matched where they overlap by 10%",
+    "segment_f1_25": "The same at 25%",
+    "segment_f1_50": "The same at 50%",
+    "point_recall": "Point events that are matched within half a second",
+    "people_missed": "Labelled people who were not found, and count as wrong",
     "segment_iou": "The overlap of labelled and found segments",
 }
 _STYLE = """
@@ -36,42 +46,92 @@ svg polyline { fill: none; stroke: var(--accent); stroke-width: 2; }
 svg circle, .bar rect { fill: var(--accent); } .bar line { stroke: var(--ink); }
 .bar rect { opacity: .55; } .photos figure { width: 200px; } .photos b { color: var(--ink); }
 td { overflow-wrap: break-word; } .wide { overflow-x: auto; }
+.group { margin-top: 3rem; font-size: 1.7rem; } .cell { padding: 0 .4rem; text-align: right; }
 """
 
 
-def report_page(source: str, figures: dict[str, Any], assessment: Assessment | None) -> str:
-    """Video has `figures` alone."""
-    measures = [
-        [
-            _text(name),
-            _text(value),
-            _interval(figures.get(f"{name}_interval")),
-            MEANINGS.get(name, ""),
-        ]
+def report_page(
+    source: str,
+    figures: Figures,
+    photos: Mapping[str, Assessment],
+    videos: Mapping[str, Agreement],
+    sides: tuple[str, str],
+) -> str:
+    """`photos` and `videos` are by group. `sides` names the labels and the answers."""
+    parts = [f'<p class="muted">{escape(source)}</p>']
+    mixed = figures.get("photo_figures")
+    for kind, whole in [("Video", figures), ("Photos", mixed)] if mixed else [("", figures)]:
+        for name, own in whole.get("groups", {"": whole}).items():
+            if title := ": ".join(filter(None, [kind, name])):
+                parts.append(f'<h1 class="group">{escape(title)}</h1>')
+            parts.append(_measures(own))
+            parts += _time_details(own, sides) if "videos" in own else _photo_details(own, sides)
+            if "calibration" in own:
+                parts += _score_details(own, photos[name])
+    if videos:
+        parts.append(timelines_html(videos, sides))
+    return page("Gerund evaluation", "".join(parts), _STYLE + TIMELINE_STYLE)
+
+
+def _measures(figures: Figures) -> str:
+    rows = [
+        [_text(name), _text(value), _interval(figures, name), MEANINGS.get(name, "")]
         for name, value in figures.items()
         if isinstance(value, int | float)
     ]
-    parts = [
-        f'<p class="muted">{escape(source)}</p>',
-        _table(["Measure", "Value", "95% interval", ""], measures),
+    return _table(["Measure", "Value", "95% interval", ""], rows)
+
+
+def _time_details(figures: Figures, sides: tuple[str, str]) -> list[str]:
+    names, seconds = figures["confusion_matrix"].values()
+    matrix = [
+        [_text(name), *(_shaded(length, sum(row)) for length in row)]
+        for name, row in zip(names, seconds, strict=True)
     ]
-    if assessment:
-        pairs = [[*map(_text, pair.values())] for pair in figures["confusions"]]
-        mistakes = "".join(map(_figure, assessment.mistakes(MISTAKES)))
-        parts += [
-            "<h2>How far to trust a score</h2>",
-            f'<div class="plots">{_calibration(figures)}{_trade_off(assessment)}</div>',
-            "<h2>Most confused pairs</h2>",
-            _table(["Your label", "Taken for", "Photos"], pairs) if pairs else "<p>None.</p>",
-            "<h2>Worst mistakes</h2>",
-            "<p>The wrong answers with the highest scores. Check your label too.</p>"
-            f'<div class="photos">{mistakes}</div>'
-            if mistakes
-            else "<p>None.</p>",
-            "<h2>Each action, weakest first</h2>",
-            _action_table(figures["per_action"]),
+    people = [
+        [
+            _text(x[name])
+            for name in ("person", "path", "labelled_seconds", "frame_accuracy", "kappa")
         ]
-    return page("Gerund evaluation", "".join(parts), _STYLE)
+        for x in figures.get("per_person", ())
+    ]
+    heading = ["Person", "Video", "Seconds", "Time that agrees", "Kappa"]
+    return [
+        "<h2>Each action, weakest first</h2>",
+        _action_table(figures["per_action"], {"seconds": "Seconds", "f1": "F1"}),
+        f"<h2>Confusion matrix</h2><p>Seconds. Rows: {sides[0]}. Columns: {sides[1]}.</p>",
+        _table(["", *map(_text, names)], matrix),
+        f"<h2>Each person</h2>{_table(heading, people)}" if people else "",
+    ]
+
+
+def _shaded(seconds: float, of: float) -> str:
+    shade = f"color-mix(in srgb, var(--accent) {0.5 * seconds / (of or 1):.0%}, transparent)"
+    return f'<div class="cell" style="background:{shade}">{seconds:.1f}</div>' if seconds else ""
+
+
+def _photo_details(figures: Figures, sides: tuple[str, str]) -> list[str]:
+    pairs = [[*map(_text, pair.values())] for pair in figures["confusions"]]
+    columns = {"photos": "Photos"} | ({"ap": "AP"} if "map" in figures else {})
+    return [
+        "<h2>Most confused pairs</h2>",
+        _table([*sides, "Photos"], pairs) if pairs else "<p>None.</p>",
+        "<h2>Each action, weakest first</h2>",
+        _action_table(figures["per_action"], columns),
+    ]
+
+
+def _score_details(figures: Figures, assessment: Assessment) -> list[str]:
+    mistakes = "".join(map(_figure, assessment.mistakes(MISTAKES)))
+    return [
+        "<h2>How far to trust a score</h2>",
+        f'<div class="plots">{_calibration(figures)}{_trade_off(assessment)}</div>',
+        "<h2>Worst mistakes</h2>",
+        "<p>The wrong answers with the highest scores. Check your label too.</p>"
+        f'<div class="photos">{mistakes}</div>'
+        if mistakes
+        else "<p>None.</p>",
+    ]
 
 
 def _calibration(figures: dict[str, Any]) -> str:
@@ -122,21 +182,21 @@ def _plot(
     return f"<figure>{svg}{''.join(marks)}</svg><figcaption>{caption}</figcaption></figure>"
 
 
-def _action_table(rows: list[dict[str, Any]]) -> str:
+def _action_table(rows: list[Figures], own: dict[str, str]) -> str:
+    columns = {"action": "Action", **own, "precision": "Precision", "recall": "Recall"}
     cells = [
-        [
-            *(_text(row[name]) for name in ("action", "photos", "precision", "ap", "recall")),
-            _bar(row),
-        ]
+        [*(_text(row[name]) for name in columns), _bar(row)]
         for row in sorted(rows, key=lambda row: 2 if row["recall"] is None else row["recall"])
     ]
-    return _table(["Action", "Photos", "Precision", "AP", "Recall", "and its 95% interval"], cells)
+    return _table([*columns.values(), "and its 95% interval"], cells)
 
 
 def _bar(row: dict[str, Any]) -> str:
     if row["recall"] is None:
         return ""
-    recall, low, high = (round(200 * row[name]) for name in ("recall", "recall_low", "recall_high"))
+    recall, low, high = (
+        round(200 * (row[name] or 0)) for name in ("recall", "recall_low", "recall_high")
+    )
     return (
         f'<svg class="bar" width="200" height="12"><rect width="{recall}" height="12"/>'
         f'<line x1="{low}" x2="{high}" y1="6" y2="6"/></svg>'
@@ -162,7 +222,8 @@ def _table(heading: list[str], rows: Iterable[Sequence[str]]) -> str:
     return f'<div class="wide"><table><tr>{head}</tr>{body}</table></div>'
 
 
-def _interval(bounds: Sequence[float | None] | None) -> str:
+def _interval(figures: Figures, name: str) -> str:
+    bounds = figures.get(f"{name}_interval")
     return " to ".join(map(_text, bounds)) if bounds and None not in bounds else ""
 
 

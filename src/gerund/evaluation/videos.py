@@ -1,29 +1,60 @@
 """Timelines measured against labelled video."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from gerund.answering.pipeline import Pipeline
 from gerund.answering.questions import Question
 from gerund.encoders.base import Encoder
+from gerund.evaluation.coding import Key
+from gerund.evaluation.comparing import Comparison
 from gerund.evaluation.timelines import Agreement
 from gerund.model.actions import Action, by_group
+from gerund.model.annotations import Annotation
 from gerund.model.labelled import Labelled, LabelledTrack
-from gerund.model.spans import spans_of
+from gerund.model.people import PersonId
+from gerund.model.spans import Span
 from gerund.recognizers.learning import learn_from
 
 FOLDS = 4
 
 
 def judge(
-    pipeline: Pipeline, tracks: Sequence[LabelledTrack], totals: dict[str, Agreement]
-) -> None:
-    """Add to each group's totals the timelines that `tag` gives."""
+    pipeline: Pipeline, tracks: Sequence[LabelledTrack], missed: Sequence[Annotation] = ()
+) -> dict[str, Agreement]:
+    """Each labelled group's agreement with the timelines that `tag` gives.
+
+    `missed` labels are of people who were not found, and so have no answer.
+    """
+    actions = [action for question in pipeline.questions.values() for action in question.actions]
+    key = Key(actions, [*missed, *(label for track in tracks for label in track.labels)])
+    totals = {name: Agreement(group) for name, group in key.groups.items()}
     for track in tracks:
+        first = track.labels[0]
+        person = track.footage.subject or None if first.person is None else first.person
         for name, answers in pipeline.predict_track(track.footage).items():
-            actions = pipeline.questions[name].actions
-            if spans := spans_of(track.labels, actions):
-                totals.setdefault(name, Agreement(actions)).add(answers, spans)
+            if spans := spans_for(name, track.labels, key):
+                totals[name].add(answers, spans, first.path, person)
+    for (path, person), labels in by_subject(missed).items():
+        for name, total in totals.items():
+            if spans := spans_for(name, labels, key):
+                total.comparisons.append(Comparison(spans, [], len(total.actions), path, person))
+    return {name: total for name, total in totals.items() if total.comparisons}
+
+
+def spans_for(group: str, labels: Iterable[Annotation], key: Key) -> list[Span]:
+    answers = ((label, key.answer(label, group)) for label in labels)
+    return [Span(x.start or 0.0, x.end or 0.0, place) for x, place in answers if place is not None]
+
+
+def by_subject(
+    labels: Iterable[Annotation],
+) -> dict[tuple[Path, PersonId | None], list[Annotation]]:
+    subjects: dict[tuple[Path, PersonId | None], list[Annotation]] = {}
+    for label in labels:
+        subjects.setdefault((label.path, label.person), []).append(label)
+    return subjects
 
 
 def cross_validate(labelled: Labelled, actions: Sequence[Action], encoder: Encoder) -> float | None:
@@ -32,7 +63,7 @@ def cross_validate(labelled: Labelled, actions: Sequence[Action], encoder: Encod
     folds = min(FOLDS, len(videos))
     if folds < 2:
         return None
-    totals: dict[str, Agreement] = {}
+    totals: list[Agreement] = []
     for fold in range(folds):
         held_out = set(videos[fold::folds])
         others = [track for track in labelled.tracks if track.footage.content not in held_out]
@@ -42,6 +73,6 @@ def cross_validate(labelled: Labelled, actions: Sequence[Action], encoder: Encod
             for name, group in by_group(actions).items()
         }
         tested = [track for track in labelled.tracks if track.footage.content in held_out]
-        judge(Pipeline(questions), tested, totals)
-    seconds = sum(total.labelled_seconds for total in totals.values())
-    return sum(total.right_seconds for total in totals.values()) / seconds if seconds else None
+        totals += judge(Pipeline(questions), tested).values()
+    seconds = sum(total.labelled_seconds for total in totals)
+    return sum(total.right_seconds for total in totals) / seconds if seconds else None

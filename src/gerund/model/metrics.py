@@ -5,6 +5,8 @@ indices where each item has one class. Ties go to the earlier class, except in a
 and AUROC, where tied items share a rank. A measure with nothing to measure is NaN.
 """
 
+import warnings
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,6 +16,7 @@ from numpy.typing import NDArray
 from gerund.model.arrays import Matrix
 
 Truth = NDArray[Any]
+Figure = Callable[[Matrix], Matrix]
 Flags = NDArray[np.bool_]
 Indices = NDArray[np.integer[Any]]
 
@@ -104,6 +107,35 @@ def _beyond_chance(agreement: float, first: Indices, second: Indices) -> float:
     shares = [np.bincount(half, minlength=len(classes)) / len(half) for half in np.split(codes, 2)]
     chance = float(shares[0] @ shares[1])
     return (agreement - chance) / (1 - chance)
+
+
+def share(totals: Matrix) -> Matrix:
+    """(..., 2), a part and its whole, to (...)."""
+    with np.errstate(invalid="ignore"):
+        return totals[..., 0] / totals[..., 1]
+
+
+def kappa_of_margins(margins: Matrix) -> Matrix:
+    """Cohen's kappa from (..., 3, classes): a confusion matrix's diagonal, row and column sums."""
+    agreed, first, second = np.moveaxis(margins, -2, 0)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        total = first.sum(axis=-1)
+        chance = (first * second).sum(axis=-1) / total**2
+        kappa = (agreed.sum(axis=-1) / total - chance) / (1 - chance)
+    return np.where(chance < 1 - 1e-12, kappa, np.nan)
+
+
+def resampled_interval(figure: Figure, totals: Matrix, draws: int = 1000) -> Matrix:
+    """(2, ...): the 95% bootstrap interval of a figure of the sum of (units, ...) totals.
+
+    One unit gives no interval. The draws are the same in every run.
+    """
+    units = len(totals)
+    if units < 2:
+        return np.full((2, *np.shape(figure(totals.sum(axis=0)))), np.nan)
+    counts = np.random.default_rng(0).multinomial(units, np.full(units, 1 / units), draws)
+    with warnings.catch_warnings(action="ignore"):  # of a figure that no draw has
+        return np.nanquantile(figure(np.tensordot(counts, totals, 1)), (0.025, 0.975), axis=0)
 
 
 def wilson_interval(successes: float, trials: int, z: float = 1.96) -> tuple[float, float]:

@@ -28,6 +28,8 @@ MOST_LABELS = 5_000_000
 NONE_WORDS = frozenset({"none of these", "none", "(none of these)", "negative", "negatives"})
 """Labels that mean no action, unless the list has an action of that name."""
 _SPLIT = re.compile(r"train(ing)?|test(ing)?|val(id(ation)?)?|dev|eval", re.I)
+_NOT_LABELS = re.compile(r"^\.|^~\$|\.(ethogram|subjects)\.\w+$")
+"""Other programs' scratch files, and the lists that go with an export for BORIS."""
 _TABLE_SUFFIXES = WORKBOOK_SUFFIXES | {".csv", ".tsv"}
 
 Labels = str | os.PathLike[str] | Mapping[Any, Any] | Iterable[Any]
@@ -107,7 +109,7 @@ def _from_folder(root: Path, length_of: LengthOf) -> Iterable[Annotation]:
             labels.append(Annotation(path, parts[0]))
         elif found.kind:
             loose += 1
-        elif path.name.startswith((".", "~$")):
+        elif _NOT_LABELS.search(path.name):
             continue
         elif path.suffix.lower() == ".eaf":
             eafs.append(path)

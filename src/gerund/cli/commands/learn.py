@@ -36,9 +36,7 @@ def learn(
     out: Annotated[Path, _option("--out", "FILE", "Where to save the recognizer.")],
     examples: Annotated[
         Path | None,
-        typer.Argument(
-            metavar="[EXAMPLES]", help="A folder per action, or a CSV of path,action[,start,end]."
-        ),
+        typer.Argument(metavar="[EXAMPLES]", help="Your labels, as `gerund eval` takes them."),
     ] = None,
     actions: ActionsOption = None,
     actions_file: ActionsFileOption = None,
