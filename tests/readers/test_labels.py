@@ -3,6 +3,7 @@
 import csv
 import datetime
 import io
+import json
 import tracemalloc
 from dataclasses import replace
 
@@ -12,6 +13,7 @@ import pytest
 
 from gerund import GerundError
 from gerund.model.annotations import Annotation
+from gerund.readers.actions import to_actions
 from gerund.readers.boxes import read_boxes
 from gerund.readers.labels import read_labels
 
@@ -255,3 +257,20 @@ def test_one_decimal_comma_makes_the_others_clear(folder):
     assert read(folder, *rows, separator=";") == [
         Annotation(folder / "a.mp4", "sitting", 0.5, 1.25)
     ]
+
+
+def test_a_boris_project_is_both_labels_and_a_list(folder, truth):
+    kinds = {"standing": "State event", "falling": "State event", "calling": "Point event"}
+    events = [[time + 12, "", action, "", ""] for action, *times in TRUTH for time in times]
+    observation = {"type": "MEDIA", "time offset": 2, "file": {"1": [*LENGTHS], "2": []}}
+    observation |= {"media_info": {"length": LENGTHS}}
+    observation |= {"events": [[3.0, "Ada", "calling", "", "", 25], *events]}
+    behaviours = {code: {"code": code, "type": kind} for code, kind in kinds.items()}
+    project = {"behaviors_conf": behaviours, "observations": {"one": observation}}
+    (folder / "study.boris").write_text(json.dumps(project))
+    point = Annotation(folder / "first.mp4", "calling", 1, 1, person="Ada")
+    assert read_labels(folder / "study.boris") == [point, *truth]
+    assert [action.name for action in to_actions(folder / "study.boris")] == [*kinds]
+    (folder / "study.boris").write_text("[]")
+    with pytest.raises(GerundError, match="as a BORIS project"):
+        read_labels(folder / "study.boris")

@@ -25,7 +25,7 @@ MOST_BYTES = 64 * 2**20
 ALIASES = ["label", "class", "activity", "behaviour", "behavior", "behavior code", "behaviour code"]
 """Other names of the column "action"."""
 _OPTIONAL = {"description": [], "group": ["groups"], **ethograms.COLUMNS}
-_FILE_NAME = re.compile(r"[^,\n]*\.(txt|csv|tsv|json|xlsx?|ods)", re.I)
+_FILE_NAME = re.compile(r"[^,\n]*\.(txt|csv|tsv|json|xlsx?|ods|boris)", re.I)
 _TYPED = "The action list"
 
 ActionList = str | os.PathLike[str] | Iterable[str | Action] | Mapping[str, Any]

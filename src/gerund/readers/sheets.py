@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from gerund.errors import GerundError
+from gerund.readers.boris_project import project_tables
 from gerund.readers.text import MOST_BYTES, read_lines, reading
 
 WORKBOOK_SUFFIXES = frozenset({".xlsx", ".xlsm", ".xls", ".ods"})
@@ -33,7 +34,9 @@ class Sheet:
 
 
 def open_sheets(path: Path, most_bytes: int = MOST_BYTES) -> list[Sheet]:
-    """A text file as one sheet, or a workbook's visible sheets."""
+    """A text file as one sheet, or the sheets of a workbook or a BORIS project."""
+    if path.suffix.lower() == ".boris":
+        return [sheet_of(f"{path}, {name}", rows) for name, rows in project_tables(path).items()]
     if path.suffix.lower() not in WORKBOOK_SUFFIXES:
         return [Sheet(str(path), partial(read_lines, path, most_bytes))]
     from python_calamine import CalamineError, SheetVisibleEnum, load_workbook
