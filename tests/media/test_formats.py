@@ -246,6 +246,11 @@ def test_a_stale_thumbnail_never_stands_for_a_heic(tile, before):
     assert difference(shown, LARGE.reduce(2)) < 3
 
 
+def test_a_coarse_thumbnail_is_passed_over():
+    content = heic(LARGE, thumbnails=[256], quality=3, tile_size=128)
+    assert [x.size for x in open_frames(io.BytesIO(content), 160)] == [(512, 384)]
+
+
 @pytest.mark.parametrize("tile", [0, 128])
 def test_a_heic_that_is_cut_off_is_refused_though_its_thumbnail_is_whole(tile):
     content = heic(LARGE, thumbnails=[256], tile_size=tile)

@@ -20,8 +20,8 @@ _TURNS = {
     2: Image.Transpose.ROTATE_180,
     3: Image.Transpose.ROTATE_270,
 }
-_CHECKED_SHARE = 4
-"""A thumbnail is compared with one part in so many of the photo."""
+_MANY_TILES = 16
+_LEAST_BITS = 0.2  # for each pixel of a thumbnail
 _CELLS = 48
 _MOST_DIFFERENCE, _MOST_IN_A_CELL, _LEAST_DETAIL = 3.0, 24.0, 6.0  # of 255
 
@@ -40,13 +40,18 @@ def reduced(item: Item, least: int, thumbnail_side: int | None = None) -> Image.
         if factor and not item.transparent:
             for thumbnail in item.thumbnails[:4] if thumbnail_side else ():
                 with suppress(_Unusual, av.FFmpegError, ValueError):
-                    if (thumbnail_side or 0) <= min(thumbnail.size) <= min(item.size) // 2:
+                    if thumbnail.size < item.size and _good_enough(thumbnail, thumbnail_side or 0):
                         small = _picture(thumbnail, 1).convert("RGB")
                         if _shows(small, _picture(item, factor, sample=True)):
                             return small
             photo = _picture(item, factor).convert("RGB")
             return photo if min(photo.size) >= least else None
     return None
+
+
+def _good_enough(thumbnail: Item, side: int) -> bool:
+    width, height = thumbnail.size
+    return side <= min(width, height) and 8 * len(thumbnail.data) >= _LEAST_BITS * width * height
 
 
 def _shows(thumbnail: Image.Image, sample: Image.Image) -> bool:
@@ -59,7 +64,7 @@ def _shows(thumbnail: Image.Image, sample: Image.Image) -> bool:
         np.asarray(x.convert("RGB").resize(cells, Image.Resampling.BILINEAR), np.float32)[known]
         for x in (sample, thumbnail)
     )
-    if known.mean() < 0.05 or ours.std(axis=0).max() < _LEAST_DETAIL:
+    if known.mean() < 0.03 or ours.std(axis=0).max() < _LEAST_DETAIL:
         return False
     difference = np.abs(ours - theirs)
     return bool(difference.mean() < _MOST_DIFFERENCE and difference.max() < _MOST_IN_A_CELL)
@@ -79,11 +84,11 @@ def _picture(item: Item, factor: int, sample: bool = False) -> Image.Image:
     if len(tiles) > 1 and (wide % factor or high % factor):
         raise _Unusual
     places = [divmod(number, across) for number in range(len(tiles))]
-    # Every second tile of every second row, or else the top of each tile.
-    by_tiles = sample and len(tiles) >= 4 * _CHECKED_SHARE
+    # A sixth of the tiles, spread over the photo, or else the top 500 rows or so of each.
+    by_tiles = sample and len(tiles) >= _MANY_TILES
     if by_tiles:
-        places = [(r, c) for r, c in places if r % 2 and (c + r // 2) % 2]
-    share = _CHECKED_SHARE if sample and not by_tiles else 1
+        places = [(r, c) for r, c in places if r % 2 and (c + r // 2) % 3 == 1]
+    share = max(high // 500, 2) if sample and not by_tiles else 1
     canvas = Image.new("RGBA", (-(-width // factor), -(-height // factor)))
     frames = _frames([tiles[row * across + column] for row, column in places], share)
     small, reformatter = (-(-wide // factor), -(-high // factor)), VideoReformatter()
@@ -107,8 +112,6 @@ def _frames(tiles: list[Item], share: int) -> Iterator[av.VideoFrame]:
             decoder.extradata = settings = bytes(tile.get(b"hvcC"))
             decoder.thread_count = 1
             decoder.options = {"max_pixels": str(2 * tile.size[0] * tile.size[1] + 2**16)}
-            if share == 1:
-                decoder.options["err_detect"] = "explode"
         data = tile.data if share == 1 else _start_of(tile.data, share)
         frames = [*decoder.decode(av.Packet(data)), *decoder.decode(None)]
         decoder.flush_buffers()
@@ -128,13 +131,13 @@ def _start_of(data: bytes, share: int) -> bytes:
 
 
 def _decoded_rows(frame: av.VideoFrame) -> int:
-    """FFmpeg leaves at zero what it did not reach. The blocks just before that are made up."""
+    """FFmpeg leaves at zero what it did not reach. Its last row of blocks is made up."""
     plane = frame.planes[min(1, len(frame.planes) - 1)]
     left_edge = np.frombuffer(cast(bytes, plane), np.uint8)[
         : plane.height * plane.line_size : plane.line_size
     ]
     reached = len(np.trim_zeros(left_edge, "b")) * frame.height // plane.height
-    return max(reached - 128, 0)
+    return max(reached - 72, 0)
 
 
 def _rgb(

@@ -52,7 +52,7 @@ def open_photo(source: PhotoFile, size: int | None = None) -> Image.Image:
 def open_frames(source: PhotoFile, size: int) -> list[Image.Image]:
     """As little as an encoder of that size needs: one picture, or several of an animation."""
     with _reading(source) as file:
-        return _decode(file, size * 3 // 2, size)
+        return _decode(file, 2 * size, size)
 
 
 def is_photo(source: PhotoFile) -> bool:
@@ -102,17 +102,19 @@ def thumbnail_jpeg(source: PhotoFile, size: int) -> bytes:
 
 
 def _decode(file: IO[bytes], least: int | None, encoder: int | None = None) -> list[Image.Image]:
+    # A phone's 12 megapixels, at an eighth of their width, are a little short of twice 224.
+    lean = encoder * 3 // 2 if encoder else least
     if raw.is_raw(file):
         with _one_large_photo:
-            return [shown(raw.decode(_bytes(file), least, _most_pixels()), least)]
+            return [shown(raw.decode(_bytes(file), lean, _most_pixels()), least)]
     if _bytes(file, 12).startswith(jpegxl.SIGNATURES):
         return [_decode_jpegxl(_bytes(file), least)]
     image, size = _open(file)
     if image.format in ("JPEG", "MPO"):
-        return [_decode_jpeg(file, image, size, least)]
+        return [_decode_jpeg(file, image, size, lean if min(size) >= 8 * (lean or 0) else least)]
     image.info.update(_colour_codes(file, image))
     with _room_for(image.width * image.height):
-        if image.format == "HEIF" and (small := _reduced_heic(_bytes(file), least, encoder)):
+        if image.format == "HEIF" and (small := _reduced_heic(_bytes(file), lean, encoder)):
             small.info = image.info
             return [shown(small, least)]
         if image.format in animations.FORMATS and getattr(image, "is_animated", False):
