@@ -4,7 +4,9 @@ import json
 import shutil
 
 import pandas as pd
+import pympi
 from conftest import EXAMPLES
+from people.figures import BLUE, RED, BlockDetector, drawn
 from PIL import Image
 from web.serving import write_video
 
@@ -47,6 +49,48 @@ def test_timelines_keep_the_tree_of_folders_and_encode_no_photo(fake_encoder, tm
     done = gerund.export(clips.parent, "vtt", tmp_path / "out", "red, blue", encoder=fake_encoder)
     assert done.files == [tmp_path / "out" / "clips" / "a.vtt"]
     assert (done.summary.photos, done.summary.encoded) == (0, 1)
+
+
+def test_edits_in_elan_come_back_to_the_millisecond(fake_encoder, tmp_path):
+    scene = drawn((RED, (0.05, 0.1, 0.4, 0.9)), (BLUE, (0.6, 0.1, 0.95, 0.9)))
+    write_video(clip := tmp_path / "my clip.mp4", [scene], seconds=4)
+    listed = {"warm": ["red", "green"], "cold": ["blue", "teal"]}
+    looking = {"encoder": fake_encoder, "people": True, "detector": BlockDetector()}
+
+    def exported(name):
+        gerund.export(clip, "elan", tmp_path / name, listed, strictness=0, **looking)
+        return pympi.Elan.Eaf(str(tmp_path / name))
+
+    def coding(document):
+        names = document.get_tier_ids_for_linguistic_type("action")
+        return {name: sorted(document.get_annotation_data_for_tier(name)) for name in names}
+
+    document = exported("first.eaf")
+    edits = {
+        "warm": [(1, 3999, "green")],
+        "warm@1": [(0, 1237, "green"), (1237, 2001, "red"), (3333, 4000, "red")],
+        "cold@1": [],
+        "cold@2": [(503, 511, "teal"), (511, 4000, "blue")],
+    }
+    for tier, spans in edits.items():
+        document.remove_all_annotations_from_tier(f"{tier} score")
+        document.remove_all_annotations_from_tier(tier)
+        for span in spans:
+            document.add_annotation(tier, *span)
+    document.to_file(str(tmp_path / "edited.eaf"))
+    gerund.correct(tmp_path / "edited.eaf", **looking)
+    assert coding(exported("second.eaf")) == coding(document)
+
+
+def test_the_command_takes_the_users_boxes(gerund_cli, tmp_path):
+    shutil.copy(EXAMPLES / "photographer.jpg", tmp_path)
+    (boxes := tmp_path / "boxes.csv").write_text(
+        "path,left,top,right,bottom\nphotographer.jpg,0,0,0.8,1\n"
+    )
+    options = ("--boxes", boxes, "--actions", ACTIONS, "--out", tmp_path / "out")
+    gerund_cli("export", tmp_path / "photographer.jpg", "--to", "yolo", *options)
+    label = (tmp_path / "out" / "labels" / "photographer.txt").read_text()
+    assert label == "0 0.400000 0.500000 0.800000 1.000000\n"
 
 
 def test_a_fiftyone_dataset_counts_a_videos_frames(shared_data, tmp_path):

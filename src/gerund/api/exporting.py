@@ -7,15 +7,19 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Unpack
 
+from gerund.answering.deciding import STRICTNESS, Rules
 from gerund.answering.engine import Engine
 from gerund.api.tagging import Tagging, iter_tags
 from gerund.errors import GerundError
-from gerund.exports.destinations import Destination
+from gerund.exports.destinations import Destination, refuse_foreign
 from gerund.exports.kinds import KINDS, Kind, find_kind
+from gerund.exports.tiers import PROBABLY_TRUE
 from gerund.library.sources import as_list
 from gerund.media.files import find_media
 from gerund.model.actions import Action
+from gerund.model.hierarchy import Hierarchy
 from gerund.model.result import Result, Summary
+from gerund.model.trees import Node
 from gerund.readers.actions import ActionList
 from gerund.readers.filenames import kind_by_name
 from gerund.retrieval.scope import is_remote
@@ -59,12 +63,16 @@ def export(
     """
     given = [sources] if isinstance(sources, str | os.PathLike) else list(sources)
     results = [each for each in given if isinstance(each, Result)]
+    strictness = Rules(options.get("strictness", STRICTNESS)).strictness
+    progress = options.get("progress", silent)
     if len(results) == len(given):
-        if actions is not None or options:
+        # The strictness also says which of the answers may become keywords and folders.
+        allowed = {"progress", "strictness"} if find_kind(to).sorts else {"progress"}
+        if actions is not None or options.keys() - allowed:
             raise GerundError(
                 "These results are already tagged. Give the options to `tag` instead."
             )
-        return export_results(results, to, out, overwrite=overwrite)
+        return export_results(results, to, out, overwrite, progress=progress, strictness=strictness)
     # A wrong kind or destination shows before the tagging, which may take hours.
     kind, _ = _checked(to, out, overwrite)
     paths = as_list(given)  # type: ignore[arg-type]
@@ -78,15 +86,20 @@ def export(
             )
         neighbours = {os.path.dirname(found.path) for found in media if found.kind == "photo"}
         paths = [found.path for found in media if found.kind != "photo"]
+    if kind.needs_people and options.get("boxes") is None:
+        options["people"] = True
     stream = iter_tags(engine, paths, actions, **options)
     results = list(stream)
     for result in results:
         if result.warning:
             logger.warning("%s: %s", result.path, result.warning)
+        if count := result.people_left_out:
+            logger.warning("%s: the %d smallest people are left out", result.path, count)
     listed = () if actions is None and options.get("recognizer") is None else stream.actions
-    progress = options.get("progress", silent)
-    done = export_results(results, to, out, overwrite, listed, neighbours, progress)
-    return replace(done, summary=stream.summary)
+    done = export_results(
+        results, to, out, overwrite, listed, neighbours, progress, strictness=strictness
+    )
+    return replace(done, summary=replace(stream.summary, errors=done.summary.errors))
 
 
 def export_results(
@@ -97,16 +110,20 @@ def export_results(
     actions: Iterable[Action] = (),
     neighbours: Iterable[str] = (),
     progress: Progress = silent,
+    *,
+    strictness: float = STRICTNESS,
+    tree: Node | None = None,
 ) -> Exported:
     """Write results that are already tagged. `Destination` describes the other arguments."""
     kind, path = _checked(to, out, overwrite)
-    names = tuple(action.name for action in actions)
-    destination = Destination(path, overwrite, names, tuple(neighbours), progress)
-    everything = list(results)
+    least = min(strictness, PROBABLY_TRUE)
+    destination = Destination(
+        path, overwrite, tuple(actions), tuple(neighbours), progress, least, _lineages(tree)
+    )
+    everything = [_still_there(each) if kind.opens_files else each for each in results]
     readable = [result for result in everything if not result.error]
     if not readable:
-        cause = "".join(f" {each.path}: {each.error}" for each in everything[:1])
-        raise GerundError(f"No photo or video could be read, so there is nothing to export.{cause}")
+        raise _nothing(everything)
     if kind.needs_files and not all(x.path and not is_remote(x.path) for x in readable):
         raise GerundError(
             f"--to {to} needs files on disk, and some results have none. Use --to csv for those."
@@ -115,22 +132,55 @@ def export_results(
         raise GerundError(
             f"--to {to} needs actions, and search results have none. Tag their paths first."
         )
-    chosen = everything if kind.lists_errors else readable
+    if kind.needs_people and all(result.people is None for result in readable):
+        raise GerundError(
+            f"--to {to} holds people's boxes, and these results have none. "
+            "Tag with --people or --boxes."
+        )
     try:
-        return Exported(destination.path, len(readable), kind.write(chosen, destination))
+        files = kind.write(everything if kind.lists_errors else readable, destination)
     except OSError as error:
         raise GerundError(
             f"Cannot export to {path}: {error.filename or 'a file'}: {error.strerror or error}. "
             "Check that it is there, and that you may use it."
         ) from error
+    errors = [result for result in (*everything, *destination.left_out) if result.error]
+    failed = {result.path for result in destination.left_out}
+    items = sum(result.path not in failed for result in readable)
+    if not (items and files):
+        raise _nothing(errors)
+    return Exported(destination.path, items, files, Summary(errors=errors))
+
+
+def _nothing(errors: list[Result]) -> GerundError:
+    cause = "".join(f" {each.path}: {each.error}" for each in errors[:1])
+    return GerundError(f"No photo or video could be read, so there is nothing to export.{cause}")
+
+
+def _lineages(tree: Node | None) -> dict[str, tuple[str, ...]]:
+    hierarchy = Hierarchy.of(tree.actions if tree else (), tree)
+    return {name: hierarchy.lineage(place) or () for place, name in enumerate(hierarchy.names)}
+
+
+def _still_there(result: Result) -> Result:
+    """A file may have gone since it was tagged or indexed."""
+    if not result.path or result.error or is_remote(result.path):
+        return result
+    if not os.path.isfile(result.path):
+        return Result(path=result.path, error="it is no longer there, and was left out")
+    if not os.access(result.path, os.R_OK):
+        return Result(path=result.path, error="it may not be read, and was left out")
+    return result
 
 
 def _checked(to: str, out: Place, overwrite: bool) -> tuple[Kind, Path]:
     kind, path = find_kind(to), Path(out).expanduser()
     suffix, is_folder = path.suffix.lower(), os.path.isdir(path)
-    if kind_by_name(path.name) and not is_folder:
-        raise GerundError(f"{path} is the name of a photo or video. Choose another --out.")
+    refuse_foreign(path)
     own = kind.suffix or kind.single_suffix
+    if kind_by_name(path.name) and suffix != own and not is_folder:
+        wanted = "another --out" if kind.suffix else "a folder as --out"
+        raise GerundError(f"{path} is the name of a photo or video. Choose {wanted}.")
     if suffix in _FORMATS - {own} and not is_folder:
         wanted = f"a name that ends in {kind.suffix}" if kind.suffix else "a folder"
         raise GerundError(f"--to {to} does not write a {suffix} file. Give {wanted} as --out.")

@@ -1,30 +1,26 @@
 """A folder for each action, holding links to the files or copies of them."""
 
-import json
+import logging
 import os
-import secrets
 import shutil
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
 from functools import cache
+from itertools import chain
 from pathlib import Path
 
 from gerund.errors import GerundError
-from gerund.exports.destinations import (
-    NONE_OF_THESE,
-    Destination,
-    FreshNames,
-    answers,
-    folder_name,
-    sources,
-)
+from gerund.exports.destinations import Destination, companions, sources
+from gerund.exports.ledger import COPY, Ledger, link_stamp
+from gerund.exports.names import NONE_OF_THESE, FreshNames, folder_name
+from gerund.exports.tiers import answers, tiers
 from gerund.media.files import content_digest
 from gerund.model.result import Result
-from gerund.system.atomic import replacing
+from gerund.system import atomic
 
-COPIES_MADE = ".gerund-copies.json"
-"""Lists the copies that Gerund made, which tells them from files that the user sorted by hand."""
+Digest = Callable[[Path], bytes]
+
+logger = logging.getLogger("gerund")
 
 
 def write_links(results: Sequence[Result], destination: Destination) -> list[Path]:
@@ -38,47 +34,59 @@ def write_copies(results: Sequence[Result], destination: Destination) -> list[Pa
 def _fill(results: Sequence[Result], destination: Destination, copies: bool) -> list[Path]:
     root, digest = destination.path.resolve(), cache(_digest)
     files = dict(zip(sources(results), results, strict=True))
-    made = _copies_made(root)
-    spare = _spare(root, files, made, digest)
+    ledger, others = Ledger(root), companions(files)
+    doubles = _doubles(root, chain(files, *others.values()), ledger, digest)
+    spare = {path for path in doubles if not path.is_symlink() or ledger.unchanged(path)}
+    spare |= {x for x in ledger.stamps if x.is_symlink() and not x.exists() and ledger.unchanged(x)}
     # An earlier export may lie inside the folder that is exported, and is no part of this one.
-    places = _places({path: x for path, x in files.items() if path not in spare}, root)
+    originals = {path: result for path, result in files.items() if path not in doubles}
+    places = _places(originals, others, root, destination.least_score)
     if inside := next((path for path in places.values() if path in places), None):
         raise GerundError(
             f"{inside} is one of the files to export, and Gerund never replaces those. "
             "Choose an --out that lies outside the folders that you export."
         )
     destination.claim(places)
-    for target, original in places.items():
-        users_own = target not in spare and _is_plain(target)
-        if users_own and (target.samefile(original) or digest(target) != digest(original)):
-            raise GerundError(
-                f"{target} is not a copy of {original}, and Gerund never replaces a photo or "
-                "video with another. Move it away, or choose another --out."
-            )
+    users_own = {
+        x for x in places if os.path.lexists(x) and not (x in spare or ledger.unchanged(x))
+    }
+    for target in users_own:
+        _check_stands_in(target, places[target], copies, digest)
+    folders = {path.parent for path in places}
+    for folder in folders | {path.parent for path in ledger.stamps}:
+        atomic.sweep(folder)
     if destination.overwrite:
         # First, as a file system that ignores case may know a new place by a stale one's name.
-        _remove(stale := spare - places.keys())
-        made -= stale
-    if copies:
-        names = sorted(path.relative_to(root).as_posix() for path in made.union(places))
-        Destination(root, overwrite=True).write({root / COPIES_MADE: json.dumps(names, indent=0)})
+        ledger.remove(spare - places.keys())
+        if kept := sorted(x for x in doubles - spare - users_own if x.parent in folders):
+            logger.warning(
+                "%d of the links in these folders, such as %s, are no longer answers. They stay, "
+                "as Gerund has no record of making them.",
+                len(kept),
+                kept[0],
+            )
+    wanted = {x: _real(original) for x, original in places.items() if x not in users_own}
+    ledger.enter({x: COPY if copies else link_stamp(real) for x, real in wanted.items()})
 
     def put(target: Path) -> None:
-        original = places[target]
+        if (original := wanted.get(target)) is None:
+            return
         if not copies:
-            _link(original.resolve() if original.is_symlink() else original, target)
+            _link(original, target)
         elif not (_is_plain(target) and digest(target) == digest(original)):
-            _copy(original, target)
+            copy(original, target)
 
     return destination.make(places, put)
 
 
-def _places(files: dict[Path, Result], root: Path) -> dict[Path, Path]:
+def _places(
+    files: dict[Path, Result], others: dict[Path, list[Path]], root: Path, least_score: float
+) -> dict[Path, Path]:
     """The original for each file to make."""
     shown: dict[str | None, list[Path]] = defaultdict(list)
     # Sorted, so that names which collide get the same numbers each time.
     for path in sorted(files, key=lambda path: path.parts):
-        under: Sequence[str | None] = answers(files[path])
+        under: Sequence[str | None] = answers(tiers(files[path]), least_score)
         for action in under or [None]:
             shown[action].append(path)
     folders = FreshNames()
@@ -87,41 +95,40 @@ def _places(files: dict[Path, Result], root: Path) -> dict[Path, Path]:
         folder = root / folders.take(folder_name(NONE_OF_THESE if action is None else action))
         names = FreshNames()
         for path in shown[action]:
-            places[folder / names.take(path.stem, path.suffix)] = path
+            places[place := folder / names.take(path.stem, path.suffix)] = path
+            places |= {folder / names.take(place.stem, x.suffix): x for x in others.get(path, ())}
     return places
 
 
-def _copies_made(root: Path) -> set[Path]:
-    try:
-        return {root / name for name in json.loads((root / COPIES_MADE).read_bytes())}
-    except (OSError, ValueError, TypeError):  # without the list, no copy is taken for Gerund's
-        return set()
-
-
-def _spare(
-    root: Path, files: Iterable[Path], made: set[Path], digest: Callable[[Path], bytes]
-) -> set[Path]:
-    """The links and unedited copies that an earlier export made of these very files."""
-    folders = [folder for folder in root.glob("*") if folder.is_dir() and not folder.is_symlink()]
-    there = [path for folder in folders for path in folder.glob("*")]
-    links = {path for path in there if path.is_symlink()}
-    copies = {path for path in there if path in made and _is_plain(path)}
+def _doubles(root: Path, files: Iterable[Path], ledger: Ledger, digest: Digest) -> set[Path]:
+    """Anyone's links to these very files, and the unedited copies that an export made of them."""
+    links = {path for path in root.glob("*/*") if path.is_symlink()}
+    copies = {path for path, mark in ledger.stamps.items() if mark == COPY and _is_plain(path)}
     if not (earlier := links | copies):
         return set()
     originals = {os.path.realpath(path) for path in files if path not in earlier}
     sizes = {path.stat().st_size for path in copies}
     contents = {digest(Path(x)) for x in originals if sizes and os.path.getsize(x) in sizes}
     return {link for link in links if os.path.realpath(link) in originals} | {
-        copy for copy in copies if str(copy) not in originals and digest(copy) in contents
+        x for x in copies if os.path.realpath(x) not in originals and digest(x) in contents
     }
 
 
-def _remove(stale: set[Path]) -> None:
-    for path in stale:
-        path.unlink()
-    for folder in {path.parent for path in stale}:
-        with suppress(OSError):  # it is not empty
-            folder.rmdir()
+def _check_stands_in(target: Path, original: Path, copies: bool, digest: Digest) -> None:
+    """What the user put in a file's place stays, and must do as well as what would be made."""
+    if target.is_symlink():
+        if not copies and target.exists() and target.samefile(original):
+            return
+    elif _is_plain(target) and digest(target) == digest(original):
+        return
+    raise GerundError(
+        f"{target} is not a {'copy of' if copies else 'link to'} {original}, and Gerund never "
+        "replaces what it has no record of making. Move it away, or choose another --out."
+    )
+
+
+def _real(path: Path) -> Path:
+    return path.resolve() if path.is_symlink() else path
 
 
 def _is_plain(path: Path) -> bool:
@@ -134,21 +141,14 @@ def _digest(path: Path) -> bytes:
 
 
 def _link(original: Path, target: Path) -> None:
-    scratch = target.with_name(f".gerund-{secrets.token_hex(6)}")
     try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        scratch.symlink_to(original)
-        scratch.replace(target)
-    except OSError as error:
-        raise GerundError(
-            f"Cannot make the link {target}: {error.strerror or error}. Check the folder's "
-            "permissions, or export copies (--to copies) where links are not allowed."
-        ) from error
+        atomic.link(target, original)
+    except GerundError as error:
+        raise GerundError(f"{error} Where links are not allowed, use --to copies.") from error
 
 
-def _copy(original: Path, target: Path) -> None:
-    times = original.stat()
-    with replacing(target) as scratch:
-        # Not the permissions: a read-only original would give a copy that cannot be synced.
-        shutil.copyfile(original, scratch)
-        os.utime(scratch, ns=(times.st_atime_ns, times.st_mtime_ns))
+def copy(original: Path, target: Path) -> None:
+    with original.open("rb") as source, atomic.writing(target) as file:
+        shutil.copyfileobj(source, file, 1 << 20)
+        times = os.fstat(source.fileno())
+    os.utime(target, ns=(times.st_atime_ns, times.st_mtime_ns))

@@ -1,42 +1,49 @@
-"""Where exported files go: safe names, the sources' layout, and no overwriting unasked."""
+"""Where exported files go: the sources' layout, and no overwriting unasked."""
 
 import os
-import re
-import unicodedata
-from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path, PurePath
 
 from gerund.errors import GerundError
+from gerund.exports.names import folder_name, legible
+from gerund.exports.tiers import PROBABLY_TRUE
+from gerund.media.shots import companions_of
+from gerund.model.actions import Action
 from gerund.model.result import Result
-from gerund.system.atomic import replacing
+from gerund.readers.filenames import foreign_library
+from gerund.system.atomic import sweep, writing
 from gerund.system.progress import Progress, silent
 from gerund.system.threads import batches, map_in_order
 
-NONE_OF_THESE = "none of these"
-
-LONGEST_NAME = 255
-"""In bytes, on the usual file systems."""
-_FOLDER_BYTES = 200
 _WRITERS, _FILES_EACH = 8, 16
-_UNSAFE = re.compile(r'[<>:"/\\|?*\x00-\x1f\ud800-\udfff]|^[. ]|[. ]$')
-_WINDOWS_DEVICE = re.compile(r"(?i)^(?=(con|prn|aux|nul|com\d|lpt\d) *(\.|$))")
-_NOT_TEXT = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 @dataclass(frozen=True, slots=True)
 class Destination:
     path: Path
     overwrite: bool = False
-    actions: tuple[str, ...] = ()
+    actions: tuple[Action, ...] = ()
     """The user's list, where it is known."""
     neighbours: tuple[str, ...] = ()
     """Folders of files that were left out, but that belong to the same tree."""
     progress: Progress = silent
+    least_score: float = PROBABLY_TRUE
+    """What a prediction needs to become a keyword or a folder, where no score stands beside it."""
+    lineages: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """With a tree, the broader actions above each action."""
+    left_out: list[Result] = field(default_factory=list)
+    """The files that could not be exported, each with its cause unless that has been logged."""
 
-    def claim(self, targets: Iterable[Path]) -> None:
-        """Stop, before anything is written, if a target exists and may not be replaced."""
+    def leave_out(self, result: Result, cause: object) -> None:
+        self.left_out.append(Result(path=result.path, error=legible(str(cause))))
+
+    def claim(self, targets: Collection[Path]) -> None:
+        """Stop, before anything is written, if a target may not be made or replaced."""
+        for folder in {target.parent for target in targets}:
+            refuse_foreign(folder)
         for target in filter(os.path.lexists, targets):
             if target.is_dir() and not target.is_symlink():
                 raise GerundError(
@@ -48,13 +55,14 @@ class Destination:
                     "or choose another --out."
                 )
 
-    def write(self, files: dict[Path, str]) -> list[Path]:
-        """A file that is already right keeps its date, which photo managers and backups watch."""
+    def write(self, files: Mapping[Path, str | bytes]) -> list[Path]:
         self.claim(files)
-        return self.make(files, lambda path: _write_text(path, files[path]))
+        return self.make(files, lambda path: write_if_changed(path, files[path]))
 
     def make(self, targets: Collection[Path], one: Callable[[Path], None]) -> list[Path]:
         """Make files on several threads, so that they share their waits for the disk."""
+        for folder in {target.parent for target in targets}:
+            sweep(folder, ".part")
         done = 0
         for some in map_in_order(lambda x: [*map(one, x)], batches(targets, _FILES_EACH), _WRITERS):
             self.progress("Writing files", done := done + len(some), len(targets))
@@ -77,14 +85,42 @@ class Destination:
             else here / below[path]
             for folder, path in real.items()
         }
+        places = {folder: _outside_libraries(place) for folder, place in places.items()}
         return [places[folder] / name for folder, name in names]
 
+    def named_after(self, results: Sequence[Result], endings: Sequence[str | None]) -> list[Path]:
+        """A mirrored place for each result that has an ending, such as clip.vtt for clip.mp4."""
+        pairs = zip(self.mirror(results), endings, strict=True)
+        places = [(x, x.with_name(x.stem + ending), ending) for x, ending in pairs if ending]
+        # Players look for clip.vtt beside clip.mp4; beside a clip.mov too, the names stay whole.
+        counts = Counter(str(short).casefold() for _, short, _ in places)
+        return [
+            short if counts[str(short).casefold()] == 1 else place.with_name(place.name + ending)
+            for place, short, ending in places
+        ]
 
-def _write_text(path: Path, text: str) -> None:
-    data = text.encode()
+
+def _outside_libraries(place: Path) -> Path:
+    """What would go in `Photos.photoslibrary` goes in a plain folder, `Photos_photoslibrary`."""
+    while (library := foreign_library(place)) and place.is_relative_to(library):
+        place = library.with_name(library.name.replace(".", "_")) / place.relative_to(library)
+    return place
+
+
+def refuse_foreign(place: Path) -> None:
+    if library := foreign_library(place):
+        raise GerundError(
+            f"{library} is another program's library, and Gerund writes nothing inside it. "
+            "Choose another --out."
+        )
+
+
+def write_if_changed(path: Path, content: str | bytes, like: Path | None = None) -> None:
+    """A file that is already right keeps its date, which photo managers and backups watch."""
+    data = content.encode() if isinstance(content, str) else content
     if not (path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data):
-        with replacing(path) as scratch:
-            scratch.write_bytes(data)
+        with writing(path, like) as file:
+            file.write(data)
 
 
 def below_top(folders: Collection[PurePath]) -> dict[PurePath, PurePath]:
@@ -95,23 +131,10 @@ def below_top(folders: Collection[PurePath]) -> dict[PurePath, PurePath]:
     return {folder: folder.relative_to(top) for folder in folders}
 
 
-class FreshNames:
-    """Numbers the names that would collide, also on a file system that ignores case."""
-
-    def __init__(self) -> None:
-        self._taken: set[str] = set()
-        self._last_number: dict[str, int] = {}
-
-    def take(self, stem: str, suffix: str = "") -> str:
-        wanted = _folded(stem + suffix)
-        name, number = stem + suffix, self._last_number.get(wanted, 1)
-        while _folded(name) in self._taken:
-            number += 1
-            ending = f" ({number}){suffix}"
-            name = _cut(stem, LONGEST_NAME - len(os.fsencode(ending))) + ending
-        self._taken.add(_folded(name))
-        self._last_number[wanted] = number
-        return name
+def companions(files: Collection[Path]) -> dict[Path, list[Path]]:
+    """The raw file or Live Photo video of each photo that has one, unless it is among `files`."""
+    found = companions_of(map(str, files)).items()
+    return {Path(x): [path for path in map(Path, own) if path not in files] for x, own in found}
 
 
 def sources(results: Iterable[Result]) -> list[Path]:
@@ -119,29 +142,3 @@ def sources(results: Iterable[Result]) -> list[Path]:
     resolved = cache(lambda folder: Path(folder).resolve())
     names = (os.path.split(str(result.path)) for result in results)
     return [resolved(folder) / name for folder, name in names]
-
-
-def answers(result: Result) -> list[str]:
-    """Every action that a file is said to show: its answer first, then any other."""
-    timeline = [segment.action for segment in result.segments or ()]
-    named = [result.action, *(result.present or ()), *timeline]
-    return [name for name in dict.fromkeys(named) if name is not None]
-
-
-def folder_name(action: str) -> str:
-    """One visible path component, valid on every platform, as close to the action as can be."""
-    return _WINDOWS_DEVICE.sub("_", _UNSAFE.sub("_", _cut(action, _FOLDER_BYTES))) or "_"
-
-
-def legible(text: str) -> str:
-    """Text without the control characters and undecodable bytes that XML and UTF-8 cannot hold."""
-    return _NOT_TEXT.sub("\ufffd", text)
-
-
-def _cut(name: str, size: int) -> str:
-    """At most `size` bytes of a name, in whole characters."""
-    return name.encode(errors="ignore")[:size].decode(errors="ignore")
-
-
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()

@@ -5,8 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gerund.errors import GerundError
-from gerund.exports import action_folders, annotations, budget, fiftyone, tables, xmp
+from gerund.exports import action_folders, boris, budget, elan, fiftyone, tables, vtt
+from gerund.exports.datasets import coco, cvat, yolo
 from gerund.exports.destinations import Destination
+from gerund.exports.drawing import copies, timeline
+from gerund.exports.xmp import sidecars
 from gerund.model.result import Result
 
 
@@ -22,6 +25,12 @@ class Kind:
     """Whether a file that could not be read gets a row too."""
     lists_scores: bool = False
     """Whether it holds each photo's best few actions, and not only the answer."""
+    needs_people: bool = False
+    """Whether it holds nothing but people's boxes."""
+    opens_files: bool = False
+    """Whether it reads the files or links to them, so that they must still be there."""
+    sorts: bool = False
+    """Whether it makes folders or keywords, which hold no score."""
 
     @property
     def needs_video(self) -> bool:
@@ -43,13 +52,43 @@ KINDS = {
         lists_scores=True,
     ),
     "budget": Kind("The time spent on each action", budget.write_budget, ".csv"),
-    "folders": Kind("A folder of links for each action", action_folders.write_links),
-    "copies": Kind("A folder of copies for each action", action_folders.write_copies),
-    "xmp": Kind("Keywords for digiKam and darktable", xmp.write_sidecars),
-    "lightroom": Kind("Keywords for Lightroom and Bridge", xmp.write_lightroom_sidecars),
-    "vtt": Kind("Timelines as WebVTT subtitles", annotations.write_vtt, single_suffix=".vtt"),
-    "elan": Kind("Timelines for ELAN", annotations.write_elan, single_suffix=".eaf"),
-    "fiftyone": Kind("A FiftyOne dataset", fiftyone.write_fiftyone, lists_scores=True),
+    "folders": Kind(
+        "A folder of links for each action",
+        action_folders.write_links,
+        opens_files=True,
+        sorts=True,
+    ),
+    "copies": Kind(
+        "A folder of copies for each action",
+        action_folders.write_copies,
+        opens_files=True,
+        sorts=True,
+    ),
+    "xmp": Kind(
+        "Keywords for digiKam and darktable", sidecars.write_sidecars, opens_files=True, sorts=True
+    ),
+    "lightroom": Kind(
+        "Keywords for Lightroom and Bridge",
+        sidecars.write_lightroom_sidecars,
+        opens_files=True,
+        sorts=True,
+    ),
+    "vtt": Kind("Timelines as WebVTT subtitles", vtt.write_vtt, single_suffix=".vtt"),
+    "elan": Kind("Timelines for ELAN", elan.write_elan, single_suffix=".eaf"),
+    "boris": Kind("Events for BORIS", boris.write_boris, single_suffix=".xlsx"),
+    "timeline": Kind(
+        "A picture of each timeline",
+        timeline.write_timelines,
+        single_suffix=".png",
+        opens_files=True,
+    ),
+    "drawn": Kind("Copies with the answers drawn on them", copies.write_drawn, opens_files=True),
+    "fiftyone": Kind(
+        "A FiftyOne dataset", fiftyone.write_fiftyone, lists_scores=True, opens_files=True
+    ),
+    "coco": Kind("People's boxes in COCO", coco.write_coco, needs_people=True, opens_files=True),
+    "yolo": Kind("People's boxes for YOLO", yolo.write_yolo, needs_people=True, opens_files=True),
+    "cvat": Kind("People's boxes for CVAT", cvat.write_cvat, needs_people=True, opens_files=True),
 }
 _OTHER_NAMES = {
     "time-budget": "budget",
@@ -57,6 +96,7 @@ _OTHER_NAMES = {
     "digikam": "xmp",
     "webvtt": "vtt",
     "eaf": "elan",
+    "annotated": "drawn",
 }
 
 

@@ -6,9 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from gerund.exports.destinations import Destination, legible
-from gerund.model.result import ROW_COLUMNS, Result
-from gerund.system.atomic import replacing
+from gerund.exports.destinations import Destination
+from gerund.exports.names import legible
+from gerund.exports.tiers import tiers
+from gerund.model.result import GROUP_COLUMNS, PERSON_COLUMNS, ROW_COLUMNS, Result
+from gerund.system.atomic import writing
 from gerund.system.spreadsheets import safe_cell
 
 Row = dict[str, Any]
@@ -16,7 +18,7 @@ Row = dict[str, Any]
 
 def write_csv(results: Sequence[Result], destination: Destination) -> list[Path]:
     rows = (row for result in results for row in result.rows())
-    return destination.write({destination.path: csv_text(ROW_COLUMNS, rows)})
+    return destination.write({destination.path: csv_text(_columns(results), rows)})
 
 
 def write_parquet(results: Sequence[Result], destination: Destination) -> list[Path]:
@@ -24,24 +26,32 @@ def write_parquet(results: Sequence[Result], destination: Destination) -> list[P
     import pyarrow.parquet as pq
 
     text, number = pa.string(), pa.float64()
-    types = {"score": number, "start": number, "end": number, "corrected": pa.bool_()}
+    types = dict.fromkeys(["score", "start", "end", *PERSON_COLUMNS], number)
+    types |= {"corrected": pa.bool_(), "person": text}
     scores = pa.list_(pa.struct([("name", text), ("score", number)]))
-    schema = pa.schema(
-        [*((name, types.get(name, text)) for name in ROW_COLUMNS), ("actions", scores)]
-    )
+    columns = [(name, types.get(name, text)) for name in _columns(results)]
+    schema = pa.schema([*columns, ("actions", scores)])
     destination.claim([destination.path])
-    with replacing(destination.path) as scratch, scratch.open("wb") as file:
+    with writing(destination.path) as file:
         pq.write_table(pa.Table.from_pylist(list(_rows(results)), schema), file)
     return [destination.path]
 
 
+def _columns(results: Sequence[Result]) -> tuple[str, ...]:
+    grouped, peopled = any(x.groups for x in results), any(x.people is not None for x in results)
+    return ROW_COLUMNS + GROUP_COLUMNS * grouped + PERSON_COLUMNS * peopled
+
+
 def _rows(results: Iterable[Result]) -> Iterator[Row]:
-    """A row for each photo, search hit, unreadable file and segment of a video."""
+    """Each of the CSV's rows, with the top scores of the answer that it is from."""
     for result in results:
-        top = [{"name": legible(one.name), "score": one.score} for one in result.actions or ()]
+        answers = {(tier.person, tier.group): tier.answer for tier in tiers(result)}
         for row in result.rows():
+            answer = answers[person := row.get("person"), row.get("group", "")]
+            top = [{"name": legible(x.name), "score": x.score} for x in answer.actions or ()]
+            row["person"] = None if person is None else str(person)  # a number or a name
             cells = {key: legible(x) if isinstance(x, str) else x for key, x in row.items()}
-            yield cells | {"actions": None if result.segments else top}
+            yield cells | {"actions": None if answer.segments else top}
 
 
 def csv_text(columns: Sequence[str], rows: Iterable[Row]) -> str:

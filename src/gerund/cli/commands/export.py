@@ -9,9 +9,15 @@ import gerund
 from gerund.cli.options import (
     ActionsFileOption,
     ActionsOption,
+    BestOption,
+    BoxesOption,
+    ClosedOption,
+    DetectorOption,
     EncoderOption,
     FastOption,
+    MultiOption,
     Paths,
+    PeopleOption,
     RecognizerOption,
     StrictnessOption,
     TopOption,
@@ -32,20 +38,28 @@ def export(
     ] = False,
     top: TopOption = 5,
     strictness: StrictnessOption = 0.5,
-    multi: Annotated[bool, typer.Option("--multi", help="Allow several actions at once.")] = False,
+    closed: ClosedOption = False,
+    multi: MultiOption = False,
+    people: PeopleOption = False,
+    boxes: BoxesOption = None,
+    detector: DetectorOption = None,
     encoder: EncoderOption = None,
+    best: BestOption = False,
     fast: FastOption = False,
 ) -> None:
     """Tag photos and videos, and write the answers for another tool.
 
     \b
     Kinds that write one file:
-      csv, parquet     a row for each photo and each segment of video
+      csv, parquet     a row for each photo, person and segment of video
       budget           the time spent on each action, as CSV
     Kinds that fill a folder:
       folders, copies  a folder for each action, of links or of copies
       xmp, lightroom   keywords in photo.jpg.xmp or photo.xmp, merged into existing sidecars
-      vtt, elan        each video's timeline, as subtitles or for ELAN
+      vtt, elan, boris each video's timeline, as subtitles, for ELAN or for BORIS
+      timeline         a picture of each video's timeline
+      drawn            copies with the boxes, actions and timeline drawn on them
+      coco, yolo, cvat each person's box and action, for training or labelling
       fiftyone         a FiftyOne dataset
 
     \b
@@ -53,6 +67,7 @@ def export(
       gerund export ~/Pictures --to csv --out actions.csv
       gerund export ~/Pictures --to xmp --out ~/Pictures --actions "reading, cooking"
       gerund export clips --to elan --out annotations --actions-file ethogram.txt
+      gerund export class.mp4 --people --to drawn --out drawn
     """
     with session() as progress:
         done = gerund.export(
@@ -64,7 +79,12 @@ def export(
             recognizer=recognizer,
             top=top,
             strictness=strictness,
+            closed=closed,
             multi=multi,
+            people=people,
+            boxes=boxes,
+            detector=detector,
+            best=best,
             encoder=encoder,
             fast=fast,
             progress=progress,

@@ -1,0 +1,1 @@
+"""Keywords and regions in XMP sidecars."""
