@@ -18,7 +18,7 @@ from transformers import SiglipVisionModel
 
 from gerund.encoders.loading import load_encoder
 from gerund.encoders.openvino.runtime import float_precision
-from gerund.encoders.openvino.towers import ADJUSTMENTS
+from gerund.encoders.openvino.towers import ADJUSTMENTS, merges
 from gerund.library.workspace import Workspace
 from gerund.media.photos import open_photo
 from gerund.system.threads import batches
@@ -28,7 +28,7 @@ BATCH = 6
 
 
 def merge(tokens, keys, attention, sizes, count):
-    """`gerund.encoders.merging.merge_tokens`, for a batch and with gradients."""
+    """`gerund.encoders.openvino.merging.merge_tokens`, for a batch and with gradients."""
     with torch.no_grad():
         looks = functional.normalize(keys.float(), dim=-1)
         notice = (sizes[:, None] @ attention.mean(1))[:, 0]
@@ -46,7 +46,7 @@ def merge(tokens, keys, attention, sizes, count):
 
 class Student:
     def __init__(self, encoder):
-        self.merges = encoder.merges
+        self.merges = merges(encoder)
         self.model = SiglipVisionModel.from_pretrained(encoder.weights.path.parent).eval()
         self.model.requires_grad_(False)
         self.names = {module: name for name, module in self.model.named_modules()}

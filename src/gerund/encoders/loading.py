@@ -15,7 +15,7 @@ _MULTILINGUAL_WORDS = 256_000  # SigLIP 2's vocabulary; the first SigLIP tokeniz
 
 
 def load_encoder(name: EncoderChoice = None, fast: bool = False) -> Encoder:
-    """The encoder with this hub name or in this folder. The last two stay loaded."""
+    """The encoder with this hub name or in this folder. The last three stay loaded."""
     if isinstance(name, Encoder):
         return name
     name = os.fspath(name or os.environ.get("GERUND_ENCODER") or DEFAULT_MODEL)
@@ -26,7 +26,7 @@ def load_encoder(name: EncoderChoice = None, fast: bool = False) -> Encoder:
     return _load(name, fast, os.environ.get("GERUND_DEVICE"))
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=3)
 def _load(name: str, fast: bool, device: str | None) -> Encoder:
     config = model_settings(name, "config.json")
     words = config.get("text_config", {}).get("vocab_size")

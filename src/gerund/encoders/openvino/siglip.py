@@ -15,11 +15,8 @@ from gerund.model.arrays import Embeddings, Matrix, unit
 from gerund.system.threads import usable_cores
 
 if TYPE_CHECKING:
-    from gerund.encoders.openvino.graph import Transformer
     from gerund.encoders.openvino.runtime import Tower
 
-MERGED_SHARE = (15 / 196,) * 11
-"""What share of a photo's patches `--fast` merges in each block. A change needs a new identity."""
 MOST_STREAMS = 16
 
 
@@ -65,24 +62,6 @@ class SiglipEncoder(PretrainedEncoder):
             row[: len(numbers)] = numbers
         return tokens
 
-    def transformer(self, side: str) -> "Transformer":
-        """The "text" or "vision" tower. The defaults are those of transformers' SiglipConfig."""
-        from gerund.encoders.openvino.graph import Transformer
-
-        shape = self.config.get(f"{side}_config", {})
-        return Transformer(
-            self.weights,
-            f"{side}_model",
-            shape.get("num_hidden_layers", 12),
-            shape.get("num_attention_heads", 12),
-            shape.get("layer_norm_eps", 1e-6),
-        )
-
-    @property
-    def merges(self) -> list[int]:
-        patches = (self.size // self.config.get("vision_config", {}).get("patch_size", 16)) ** 2
-        return [round(share * patches) for share in MERGED_SHARE] if self.fast else []
-
     @cached_property
     def _tokenizer(self) -> Any:
         from sentencepiece import SentencePieceProcessor
@@ -101,7 +80,7 @@ class SiglipEncoder(PretrainedEncoder):
             if self._vision is None:
                 if not self.keeps_text:  # Most runs are done with it, and both double the memory.
                     self._text = None
-                self._vision = vision_tower(self)
+                self._vision = vision_tower(self, self.streams)
             return self._vision
 
     def _text_tower(self) -> "Tower":
