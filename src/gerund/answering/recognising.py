@@ -2,7 +2,7 @@
 
 import os
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Unpack
 
@@ -11,6 +11,17 @@ from gerund.answering.deciding import STRICTNESS, Rules
 from gerund.answering.engine import Engine
 from gerund.answering.pipeline import Pipeline
 from gerund.answering.questions import Question
+from gerund.answering.revisiting import Revisitor
+from gerund.answering.second_look import (
+    BEST_DOUBT,
+    FAST_DOUBT,
+    Doubt,
+    load_large,
+    with_large_model,
+    with_whole_model,
+)
+from gerund.encoders.base import Encoder
+from gerund.encoders.loading import load_encoder
 from gerund.encoders.pretrained import DEFAULT_SPACE
 from gerund.library.workspace import Looking
 from gerund.model.actions import Action, by_group
@@ -95,7 +106,25 @@ class Recognition:
 
     def _scorer(self, actions: tuple[Action, ...]) -> Scorer:
         encoder, progress = self.workspace.encoder, self.workspace.progress
+        large = load_large(encoder) if self.workspace.best else None
         if self.recognizer:
-            return self.recognizer.scorer(actions, encoder, progress)
-        make = partial(ZeroShotRecognizer(actions).scorer, actions, encoder, progress)
+            first = self.recognizer.scorer(actions, encoder, progress)
+        else:
+            first = self._by_names(actions, encoder)
+        if large:
+            names, later = self._by_names(actions, encoder), partial(self._by_names, actions, large)
+            return with_large_model(first, names, cache(later), *self._again(large, BEST_DOUBT))
+        if encoder.fast:
+            return with_whole_model(first, *self._again(load_encoder(encoder.name), FAST_DOUBT))
+        return first
+
+    def _by_names(self, actions: tuple[Action, ...], encoder: Encoder) -> Scorer:
+        scorer = ZeroShotRecognizer(actions).scorer
+        make = partial(scorer, actions, encoder, self.workspace.progress)
         return self._engine.keep((encoder, actions), make)
+
+    def _again(self, encoder: Encoder, doubt: Doubt) -> tuple[Revisitor, Doubt]:
+        if self.rules.closed:  # Only the choice among the actions is open.
+            doubt = Doubt(doubt.lead, margin=0, unlikely=0)
+        revisit = Revisitor(self.workspace.library, encoder, self.workspace.progress)
+        return revisit, replace(doubt, multi=self.rules.multi)
