@@ -7,7 +7,6 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from gerund.encoders.base import Encoder, Pixels
-from gerund.encoders.hub import DEFAULT_MODEL as DEFAULT_MODEL
 from gerund.encoders.hub import model_file, model_settings
 from gerund.encoders.weights import Weights
 from gerund.errors import GerundError
