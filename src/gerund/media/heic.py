@@ -131,13 +131,13 @@ def _start_of(data: bytes, share: int) -> bytes:
 
 
 def _decoded_rows(frame: av.VideoFrame) -> int:
-    """FFmpeg leaves at zero what it did not reach. Its last row of blocks is made up."""
+    """FFmpeg leaves at zero what it did not reach. Two rows of blocks before that are made up."""
     plane = frame.planes[min(1, len(frame.planes) - 1)]
     left_edge = np.frombuffer(cast(bytes, plane), np.uint8)[
         : plane.height * plane.line_size : plane.line_size
     ]
     reached = len(np.trim_zeros(left_edge, "b")) * frame.height // plane.height
-    return max(reached - 72, 0)
+    return max(reached - 136, 0)
 
 
 def _rgb(
