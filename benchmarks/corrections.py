@@ -9,6 +9,7 @@ import tempfile
 import time
 from itertools import islice
 
+from gerund.encoders.loading import load_encoder
 from gerund.library.corrections import Corrections
 from gerund.library.following import following
 from gerund.library.store import FileRecord, Library, current_stamp
@@ -34,12 +35,14 @@ def main(folder):
     files = list(map(record_of, islice(paths, PHOTOS)))
     library, store, among = Library(), Corrections(), frozenset({"reading", "cooking"})
 
+    encoder = load_encoder()
+
     def follow(case):
-        library.keep(1, files)
+        library.keep(library.encoder_id(encoder), files)
         batches = [[] for _ in files[::8]]
         report(
             f"Follow {len(files):,} new files, {case}",
-            lambda: [*following(library, store, batches)],
+            lambda: [*following(library, encoder, store, batches)],
         )
 
     def correct(contents):

@@ -17,10 +17,12 @@ import gerund
 from gerund.api import upkeep
 from gerund.errors import UnreadableFile
 from gerund.library.corrections import Corrections
+from gerund.library.store import Library, pack
 from gerund.library.workspace import Workspace
 from gerund.media import identity, payloads
 from gerund.media.files import content_digest
 from gerund.media.photos import open_photo
+from gerund.media.video import open_video
 from gerund.model.annotations import Annotation
 
 need(shutil.which("exiftool") and shutil.which("exiv2"), "needs exiftool and exiv2")
@@ -181,3 +183,29 @@ def test_a_damaged_file_gets_an_identity_or_a_clear_error(form, place, byte, cut
         assert len(identity.identity_of(io.BytesIO(data)).picture) == 16
     except UnreadableFile as error:
         assert str(error)
+
+
+@pytest.mark.parametrize("ending", ["jpg", "mp4"])
+def test_a_picture_known_only_by_the_vectors_of_an_older_decoding_is_found(
+    tmp_path, fake_encoder, ending
+):
+    def encoded(image):
+        return pack(fake_encoder.encode_images([image])[0])
+
+    old = write(tmp_path / f"rated.{ending}")
+    key = ((library := Library()).encoder_id(fake_encoder), b"before the edit.")
+    if ending == "jpg":
+        Image.open(old).resize((400, 400)).save(old)
+        (before := Image.open(old)).draft(None, (64, 64))
+        library.keep(key[0], [], [(key[1], encoded(before))])
+    else:
+        with open_video(old) as video:
+            *_, last = video.looks()
+            row = (*key, last.time, video.end, encoded(video.picture(last.frame, (32, 32))))
+        library.query(
+            "INSERT INTO vectors (encoder, digest, start, stop, vector) VALUES (?,?,?,?,?)", row
+        )
+        library.query("INSERT INTO videos VALUES (?, ?, ?, 1, NULL)", (*key, row[3]))
+    Corrections().record([Annotation(action="blue", content=key[1])])
+    write(tmp_path / f"next.{ending}", mark=255)
+    assert corrected(tmp_path, fake_encoder) == [old.name]

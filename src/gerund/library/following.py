@@ -6,9 +6,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from gerund.encoders.base import Encoder
 from gerund.errors import UnreadableFile
 from gerund.library.corrections import Corrections
 from gerund.library.entries import Entry
+from gerund.library.lost import Lost
 from gerund.library.sameness import identify, identity_among
 from gerund.library.store import Library, Stamp
 
@@ -19,33 +21,29 @@ _PAGE = 2000
 
 
 def following(
-    library: Library, corrections: Corrections, batches: Iterable[list[Entry]]
+    library: Library, encoder: Encoder, corrections: Corrections, batches: Iterable[list[Entry]]
 ) -> Iterator[list[Entry]]:
     """Pass on stored entries, once `corrections` answers for their digests."""
     follower = None
     for batch in batches:
-        follower = follower or _Follower(library, corrections)
+        follower = follower or _Follower(library, encoder, corrections)
         follower.follow(batch)
         yield batch
 
 
 class _Follower:
-    def __init__(self, library: Library, corrections: Corrections) -> None:
+    def __init__(self, library: Library, encoder: Encoder, corrections: Corrections) -> None:
         self._library, self._corrections = library, corrections
-        self._lost: dict[bytes, set[bytes]] = {}
-        """The corrected contents of which no file is left to read, by their vectors."""
         self._unidentified: set[bytes] = set()
         if corrections.exists() and (waiting := corrections.unidentified()):
             found = identify(library.folder, dict.fromkeys(waiting, Path()))
             corrections.note(found)
             self._unidentified = set(waiting) - found.keys()
-            for digest in self._unidentified:
-                for vectors in self._vectors(digest):
-                    self._lost.setdefault(vectors, set()).add(digest)
+        self._lost = Lost(library, encoder, self._unidentified)
 
     def follow(self, batch: list[Entry]) -> None:
         self._compare_new_files()
-        for entry in batch if self._lost else ():
+        for entry in batch if self._unidentified else ():
             if entry.path and not entry.error:
                 self._adopt(entry)
 
@@ -90,21 +88,7 @@ class _Follower:
         return identity if identity and identity.picture in alike.values() else None
 
     def _adopt(self, entry: Entry) -> None:
-        """A picture that was edited before it could be identified is known by its very vectors.
-
-        The next frame of a burst has a close vector, but never one that is equal in every bit.
-        """
-        keys = [entry.packed] if entry.packed else self._vectors(entry.digest)
-        lost = {digest for key in keys for digest in self._lost.get(key, ())} & self._unidentified
+        lost = self._lost.shown_by(entry) & self._unidentified
         if lost and (identity := identity_among(entry.digest, [(entry.path, entry.stamp)])):
             self._corrections.note(dict.fromkeys({entry.digest, *lost}, identity))
             self._unidentified -= lost
-
-    def _vectors(self, digest: bytes) -> list[bytes]:
-        """All of a content's vectors in a row, from each encoder that has seen it."""
-        find = "SELECT vector FROM vectors WHERE encoder = ? AND digest = ? ORDER BY start"
-        joined = (
-            b"".join(vector for (vector,) in self._library.query(find, (encoder, digest)))
-            for (encoder,) in self._library.query("SELECT id FROM encoders")
-        )
-        return [vectors for vectors in joined if vectors]

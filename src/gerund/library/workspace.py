@@ -172,7 +172,7 @@ class Workspace:
     def _index(self, files: Iterable[Found]) -> Iterator[list[Entry]]:
         indexer = Indexer(self.library, self.encoder, self.progress)
         stored = indexer.batches(_media(files, self.summary))
-        groups = following(self.library, self.corrections, stored)
+        groups = following(self.library, self.encoder, self.corrections, stored)
         if self.best or self.encoder.fast:
             return _gathered(groups, _FOR_EACH_WORKER * self.encoder.workers)
         return groups
