@@ -4,17 +4,16 @@ import logging
 import os
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Unpack
 
 from gerund.answering.engine import Engine
-from gerund.api.searching import Searcher
-from gerund.encoders.loading import EncoderChoice
+from gerund.api.searching import Searcher, require_no_second_look
 from gerund.errors import GerundError
 from gerund.library.sources import as_list
-from gerund.library.workspace import Workspace
+from gerund.library.workspace import Looking, Workspace
 from gerund.media.files import find_media
 from gerund.model.result import Summary
 from gerund.retrieval.filters import Place
-from gerund.system.progress import Progress, silent
 
 log = logging.getLogger("gerund")
 
@@ -26,24 +25,28 @@ def index(
     vectors: str | os.PathLike[str] | None = None,
     cluster: str | None = None,
     shards: str | None = None,
-    encoder: EncoderChoice = None,
-    fast: bool = False,
-    progress: Progress = silent,
+    **looking: Unpack[Looking],
 ) -> Summary:
     """Encode the photos and videos that the library does not hold yet.
 
     `vectors` is a Parquet or `.npz` file of ready ones, which is checked against the encoder.
     `cluster` is the address of a Ray cluster to encode on; `shards` keeps its workers' output.
+    With `people` or `boxes`, each person's box and vector are stored too.
     """
+    require_no_second_look(looking, "index")
+    if cluster and looking.get("boxes") is not None:
+        raise GerundError("A cluster finds people itself. Give --people, or leave out --cluster.")
     if cluster and vectors is not None:
         raise GerundError("Give --vectors or --cluster, not both: ready vectors need no cluster.")
     if shards and not cluster:
         raise GerundError("--shards keeps a cluster's output. Add --cluster, or leave it out.")
-    with engine.workspace(encoder=encoder, fast=fast, progress=progress) as workspace:
+    with engine.workspace(**looking) as workspace:
         if cluster:
             from gerund.cluster.indexing import index_on_cluster
+            from gerund.people.loading import load_detector
 
-            index_on_cluster(workspace, paths, cluster, shards)
+            detector = load_detector(looking.get("detector")) if looking.get("people") else None
+            index_on_cluster(workspace, paths, cluster, shards, detector)
         else:
             _index_here(workspace, as_list(paths), vectors)
         Searcher(workspace).refresh()

@@ -5,26 +5,27 @@ import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any, Unpack, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from gerund.answering.engine import Engine
 from gerund.answering.listing import Results
-from gerund.encoders.loading import EncoderChoice
 from gerund.encoders.pretrained import DEFAULT_SPACE
 from gerund.errors import GerundError
-from gerund.library.workspace import Workspace
+from gerund.library.workspace import Looking, Workspace
 from gerund.media.files import require_paths
 from gerund.model.result import Result
 from gerund.retrieval.filters import Place, When, attribute_masks, spellings, to_scope, verb_traits
 from gerund.retrieval.index import SearchIndex, TraitFilter, Traits
 from gerund.retrieval.queries import Term, split_terms, terms_with_paths, to_query
-from gerund.retrieval.ranking import EDITED, Hit, rank
+from gerund.retrieval.ranking import EDITED, Finders, Hit, rank
 from gerund.retrieval.scope import Scope, is_remote
-from gerund.system.progress import Progress, silent
 from gerund.upkeep.vectors import holds
+
+if TYPE_CHECKING:
+    from gerund.people.finding import PeopleFinder
 
 NO_MATCH = "Nothing matches well; this is only the nearest."
 
@@ -34,8 +35,11 @@ log = logging.getLogger("gerund")
 class Searcher:
     """Searches one library, again and again. Threads may share it, also while indexing runs."""
 
-    def __init__(self, workspace: Workspace, index: SearchIndex | None = None) -> None:
-        self.workspace = workspace
+    def __init__(
+        self, workspace: Workspace, index: SearchIndex | None = None, finders: Finders | None = None
+    ) -> None:
+        """It finds people if `index` is one of people, and then only those of `finders`."""
+        self.workspace, self._finders = workspace, finders
         self.index = index or SearchIndex(workspace.library, workspace.encoder.identity)
 
     def search(self, query: Term, **options: Any) -> Results:
@@ -78,7 +82,8 @@ class Searcher:
             return []
         asked = to_query(self.workspace, terms, dimensions)
         wanted = TraitFilter(self._verb_traits, masks) if masks else None
-        ranking = rank(self.index, asked.direction, top, scope, wanted, self.workspace.progress)
+        progress = self.workspace.progress
+        ranking = rank(self.index, asked.direction, top, scope, wanted, progress, self._finders)
         if ranking.missing:
             more = len(ranking.missing) - 1
             log.warning(
@@ -97,6 +102,7 @@ class Searcher:
         progress = self.workspace.progress
         self.index.files.save(progress)
         self.index.vectors.save(progress)
+        SearchIndex(self.index.library, self.index.identity, people=True).vectors.save(progress)
         # Other encoders read attributes slowly, so that waits until someone asks for it.
         if self.workspace.encoder.space == DEFAULT_SPACE:
             self.index.traits(self._verb_traits).save(progress)
@@ -119,9 +125,7 @@ def search(
     attributes: str | Sequence[str] = (),
     kind: str | None = None,
     min_score: float | None = None,
-    encoder: EncoderChoice = None,
-    fast: bool = False,
-    progress: Progress = silent,
+    **looking: Unpack[Looking],
 ) -> Results:
     """Find photos and scenes of video, best first.
 
@@ -130,10 +134,17 @@ def search(
     search to folders without indexing. `since` and `until` take a year, a month or a day, and both
     are included. `attributes` takes filters such as "motion=high", "social" and "legs".
 
+    With `people` or `boxes`, each result is a person, and has their `person` and `box`.
     If nothing matches well, the nearest come back, each with `NO_MATCH` as its `warning`.
     """
-    with engine.workspace(encoder=encoder, fast=fast, progress=progress) as workspace:
-        places = _several(paths)
+    require_no_second_look(looking, "search")
+    people = looking.get("people") or looking.get("boxes") is not None
+    with engine.workspace(**looking) as workspace:
+        places, finders = _several(paths), None
+        # With none of these, all stored people are searched, however they were found.
+        if people and (places or any(looking.get(x) is not None for x in ("boxes", "detector"))):
+            finder = cast("PeopleFinder", workspace.finder)
+            places, finders = places or finder.paths, finder.found
         # Everything that can be wrong with the call shows before hours of indexing, not after.
         scope = to_scope([places, _several(within)], since, until, kind, None)
         masks = attribute_masks(_several(attributes))
@@ -143,12 +154,14 @@ def search(
         _require_query_first(query, local := _local(places))
         for _ in workspace.batches(local) if local else ():
             pass
-        key = (workspace.library, workspace.encoder.identity)
-        searcher = Searcher(workspace, engine.keep(key, lambda: SearchIndex(*key)))
+        key = (workspace.library, workspace.encoder.identity, people)
+        searcher = Searcher(workspace, engine.keep(key, lambda: SearchIndex(*key)), finders)
         if not places and searcher.index.dimensions() is None:
+            encoder = workspace.encoder
             raise GerundError(
-                f"The library holds nothing from {workspace.encoder.name}{' with --fast' * fast}. "
-                "Give a PATH to search, or run: gerund index PATH"
+                f"The library holds {'no people' if people else 'nothing'} from {encoder.name}"
+                f"{' with --fast' * encoder.fast}. "
+                f"Give a PATH to search, or run: gerund index PATH{' --people' * people}"
             )
         for folder in _several(within):
             if not places and not holds(workspace.library, spellings([folder])):
@@ -163,8 +176,14 @@ def search(
     return Results(map(_result, hits), workspace.summary)
 
 
+def require_no_second_look(looking: Looking, call: str) -> None:
+    if looking.get("best"):
+        raise GerundError(f"`best` is for doubtful answers, and `{call}` gives none. Leave it out.")
+
+
 def _result(hit: Hit) -> Result:
-    return Result(hit.path, score=hit.score, start=hit.start, end=hit.end, warning=hit.warning)
+    fields = ("path", "score", "start", "end", "warning", "person", "box")
+    return Result(**{name: getattr(hit, name) for name in fields})
 
 
 def _local(places: Place | Iterable[Place]) -> list[str]:

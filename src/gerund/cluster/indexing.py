@@ -6,11 +6,14 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from gerund.errors import GerundError, require_extra
+from gerund.library import people
 from gerund.library.indexing import KNOWN_BATCH
 from gerund.library.store import Stamp
 from gerund.library.videos import stored_state
 from gerund.library.workspace import Workspace
 from gerund.model.result import Result
+from gerund.people.detecting import Detector
+from gerund.people.finding import finder_name
 from gerund.retrieval.filters import Place
 from gerund.retrieval.scope import is_remote
 from gerund.system.threads import batches
@@ -29,6 +32,7 @@ def index_on_cluster(
     sources: Place | Iterable[Place],
     address: str,
     shards: Place | None = None,
+    detector: Detector | None = None,
 ) -> None:
     """Encode what is new under paths or URLs on a Ray cluster, and fill `workspace.summary`.
 
@@ -43,7 +47,8 @@ def index_on_cluster(
     require_cluster(address)
     given = [sources] if isinstance(sources, str | os.PathLike) else list(sources)
     places = [os.fspath(source) for source in given]
-    run = _Run(workspace, list_files(places))
+    finder = finder_name(detector.identity) if detector else None
+    run = _Run(workspace, list_files(places), finder)
     if not run.total:
         raise GerundError(f"No photos or videos in {', '.join(places)}. Check the path.")
     folder = os.fspath(shards) if shards else None
@@ -53,7 +58,8 @@ def index_on_cluster(
         run.take(shard, earlier=True)
     if run.waiting:
         encoder = workspace.encoder
-        worker = Worker(encoder.name, encoder.identity != encoder.space, encoder.identity, folder)
+        found_with = (detector.name, detector.identity) if detector else None
+        worker = Worker(encoder.name, encoder.fast, encoder.identity, folder, found_with)
         for shard in encode_on_cluster(address, list(run.waiting.values()), worker):
             run.take(shard)
     workspace.summary.errors += [Result(path, error=LOST) for path in run.waiting]
@@ -63,8 +69,9 @@ def index_on_cluster(
 class _Run:
     """The files that still wait for their vectors. Each leaves once, so each is merged once."""
 
-    def __init__(self, workspace: Workspace, files: Iterable["Listed"]) -> None:
-        self._workspace, self._summary = workspace, workspace.summary
+    def __init__(self, workspace: Workspace, files: Iterable["Listed"], finder: str | None) -> None:
+        """`finder` is what people are stored under, if they are wanted."""
+        self._workspace, self._summary, self._finder = workspace, workspace.summary, finder
         self._encoder_id = workspace.library.encoder_id(workspace.encoder)
         self.waiting: dict[str, Listed] = {}
         self.total = 0
@@ -93,6 +100,8 @@ class _Run:
             stamp = Stamp(first["size"], first["modified"], first["changed"])
             if path not in self.waiting or (earlier and stamp != self.waiting[path].stamp):
                 continue
+            if self._finder and not first["error"] and first["finder"] != self._finder:
+                continue
             del self.waiting[path]
             if first["error"]:
                 self._summary.errors.append(Result(path, error=first["error"]))
@@ -106,6 +115,10 @@ class _Run:
         self._workspace.progress("Reading files", self.total - len(self.waiting), self.total)
 
     def _is_whole(self, digest: bytes, kind: str, vector: bytes | None) -> bool:
+        if self._finder:
+            key = people.Key(self._encoder_id, digest, self._finder)
+            if not people.stored_state(self._workspace.library, key).finished:
+                return False
         if kind == "photo":
             return vector is not None
         return stored_state(self._workspace.library, (self._encoder_id, digest))[1]

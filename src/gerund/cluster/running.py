@@ -84,7 +84,7 @@ def encode_on_cluster(address: str, files: Sequence[Listed], worker: Worker) -> 
                 if row["fault"]:
                     raise GerundError(
                         f"A worker cannot go on: {row['fault']}. Every machine needs the same "
-                        "Gerund and encoder. What is done so far is kept."
+                        "Gerund and models. What is done so far is kept."
                     )
                 yield row["shard"]
 

@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -15,6 +16,8 @@ from gerund.errors import GerundError
 from gerund.library.entries import Entry
 from gerund.library.indexing import Indexer
 from gerund.library.store import Library, Stamp
+from gerund.people.finding import PeopleFinder
+from gerund.people.loading import load_detector
 from gerund.readers.filenames import Found
 from gerund.retrieval.scope import is_remote
 from gerund.system.threads import map_in_order
@@ -29,6 +32,8 @@ class Worker:
     identity: str
     shards: str | None
     """A folder or URL in which to leave each shard."""
+    detector: tuple[str, str] | None = None
+    """Its name and identity, if people are wanted."""
 
     def __call__(self, job: dict[str, Any]) -> dict[str, Any]:
         """A Ray Data row of files, to one that holds their shard or why there can be none."""
@@ -37,7 +42,8 @@ class Worker:
             if self.shards:
                 storage, folder = open_storage(self.shards)
                 # Named for the batch, so that a second try replaces the first.
-                name = hashlib.sha256((self.identity + job["files"]).encode()).hexdigest()[:24]
+                batch = self.identity + (self.detector[1] if self.detector else "") + job["files"]
+                name = hashlib.sha256(batch.encode()).hexdigest()[:24]
                 storage.makedirs(folder, exist_ok=True)
                 storage.pipe_file(f"{folder}/{name}.parquet", shard)
         except (GerundError, OSError) as error:
@@ -46,10 +52,11 @@ class Worker:
 
     def shard(self, files: Sequence[Listed]) -> bytes:
         encoder = load_encoder(self.encoder, self.fast)  # kept from one batch to the next
-        if encoder.identity != self.identity:
-            raise GerundError(
-                f"its copy of the encoder is {encoder.identity}, and this one is {self.identity}"
-            )
+        _require_same("encoder", encoder.identity, self.identity)
+        detector = None
+        if self.detector:
+            detector = load_detector(self.detector[0])
+            _require_same("detector", detector.identity, self.detector[1])
         with TemporaryDirectory(prefix="gerund-") as scratch, Library(Path(scratch)) as library:
 
             def fetch(numbered: tuple[int, Listed]) -> Found:
@@ -64,12 +71,20 @@ class Worker:
                 return Found(str(copy), file.kind)
 
             found = map_in_order(fetch, enumerate(files), _DOWNLOADS)
-            entries: list[Entry] = list(Indexer(library, encoder).entries(found))
+            batches = Indexer(library, encoder).batches(found)
+            if detector:
+                batches = PeopleFinder(library, encoder, detector=detector).batches(batches)
+            entries: list[Entry] = list(chain.from_iterable(batches))
             rows: list[Row] = []
             for file, entry in zip(files, entries, strict=True):
                 stamp = file.stamp if is_remote(file.path) else None
                 rows += rows_of(library, entry, file.path, stamp)
         return to_shard(rows, self.identity)
+
+
+def _require_same(role: str, here: str, asked: str) -> None:
+    if here != asked:
+        raise GerundError(f"its copy of the {role} is {here}, and this one is {asked}")
 
 
 def to_job(files: Sequence[Listed]) -> dict[str, Any]:

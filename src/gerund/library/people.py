@@ -12,6 +12,7 @@ from gerund.model.arrays import Matrix
 from gerund.model.observations import Observations
 from gerund.model.people import People, PersonId, Track
 
+FORGOTTEN = "it was taken out of the library while being read; run again"
 _KEY = "encoder = ? AND digest = ? AND finder = ?"
 
 
@@ -104,30 +105,47 @@ def stored_findings(library: Library, key: Key) -> Findings | None:
         find = f"SELECT {', '.join(row._fields)} FROM {table} WHERE {_KEY} ORDER BY {order}"
         return list(map(row._make, library.query(find, key)))
 
-    if not (state := stored_state(library, key)).finished:
-        return None
-    trails = rows("people_tracks", Trail, "subject")
-    crops = rows("people_vectors", Crop, "subject, start") if trails else []
-    whole = {trail.subject for trail in trails} == {crop.subject for crop in crops}
-    # Another process may have forgotten the file between these queries.
-    return Findings(trails, crops, state) if whole and stored_state(library, key) == state else None
+    with library.transaction(writing=False):
+        if not (state := stored_state(library, key)).finished:
+            return None
+        trails = rows("people_tracks", Trail, "subject")
+        crops = rows("people_vectors", Crop, "subject, start") if trails else []
+    return Findings(trails, crops, state)
+
+
+def stored_person(library: Library, key: Key, subject: int) -> PersonId:
+    find = f"SELECT person FROM people_tracks WHERE {_KEY} AND subject = ?"
+    return next((person for (person,) in library.query(find, (*key, subject))), subject)
 
 
 def keep_findings(library: Library, key: Key, findings: Findings, since: float = 0.0) -> None:
     """Add what was found from `since` on. Of two runs on one file, whichever is ahead wins."""
     with library.transaction() as database:
         stored = stored_state(library, key)
-        if stored.finished or stored.read_until > since:
-            return
         if stored.read_until < since:
-            raise UnreadableFile("it was taken out of the library while being read; run again")
-        _put(database, "people", State, key, [findings.state])
-        _put(database, "people_vectors", Crop, key, findings.crops)
-        find = f"SELECT sightings FROM people_tracks WHERE {_KEY} AND subject = ?"
-        for trail in findings.trails:
-            (earlier,) = database.execute(find, (*key, trail.subject)).fetchone() or [b""]
-            longer = trail._replace(sightings=earlier + trail.sightings)
-            _put(database, "people_tracks", Trail, key, [longer])
+            raise UnreadableFile(FORGOTTEN)
+        if not (stored.finished or stored.read_until > since):
+            _add(database, key, findings)
+
+
+def take_findings(
+    library: Library, database: sqlite3.Connection, key: Key, whole: Findings
+) -> None:
+    """Within a transaction: another library's people of a file, unless this one has them all."""
+    if not stored_state(library, key).finished:
+        for table in ("people_tracks", "people_vectors"):
+            database.execute(f"DELETE FROM {table} WHERE {_KEY}", key)
+        _add(database, key, whole)
+
+
+def _add(database: sqlite3.Connection, key: Key, findings: Findings) -> None:
+    _put(database, "people", State, key, [findings.state])
+    _put(database, "people_vectors", Crop, key, findings.crops)
+    find = f"SELECT sightings FROM people_tracks WHERE {_KEY} AND subject = ?"
+    for trail in findings.trails:
+        (earlier,) = database.execute(find, (*key, trail.subject)).fetchone() or [b""]
+        longer = trail._replace(sightings=earlier + trail.sightings)
+        _put(database, "people_tracks", Trail, key, [longer])
 
 
 def _put(database: sqlite3.Connection, table: str, row: Any, key: Key, rows: Iterable[Any]) -> None:

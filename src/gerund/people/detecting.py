@@ -31,6 +31,8 @@ class Detected(NamedTuple):
 class Detector(ABC):
     """Making one is cheap: weights load at the first use."""
 
+    name: str
+    """The hub name or folder, as `--detector` takes it."""
     identity: str
     """Names the weights and how they are run. Boxes are stored under it."""
     size: int

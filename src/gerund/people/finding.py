@@ -1,6 +1,7 @@
 """Files to their people, detecting and encoding only what the library has not seen."""
 
 import os
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
@@ -12,7 +13,14 @@ from PIL import Image
 from gerund.encoders.base import Encoder
 from gerund.errors import GerundError, UnreadableFile
 from gerund.library.entries import Entry, blaming
-from gerund.library.people import Findings, Key, keep_findings, stored_findings, stored_state
+from gerund.library.people import (
+    FORGOTTEN,
+    Findings,
+    Key,
+    keep_findings,
+    stored_findings,
+    stored_state,
+)
 from gerund.library.store import Library, require_unchanged
 from gerund.model.people import People, Track
 from gerund.people.crops import VERSION, Picture
@@ -38,6 +46,11 @@ class _Job:
         return not (self.entry.error or self.findings)
 
 
+def finder_name(source: str) -> str:
+    """What people are stored under, given a detector's identity or a digest of boxes."""
+    return f"{source} {VERSION}"
+
+
 class PeopleFinder:
     """Finds people with a detector, or takes them from the user's `boxes`."""
 
@@ -55,6 +68,18 @@ class PeopleFinder:
         self._given = None if boxes is None else GivenBoxes(boxes)
         self._detector = load_detector(detector) if boxes is None else None
         self._encoder_id = library.encoder_id(encoder)
+        self._from_boxes: dict[bytes, set[str]] = defaultdict(set)
+
+    @property
+    def paths(self) -> list[str]:
+        """The files that the user's boxes name."""
+        return self._given.paths if self._given else []
+
+    def found(self, digest: bytes, finder: str) -> bool:
+        """Whether people that are stored under `finder` are the ones that this finder gives."""
+        if self._detector:
+            return finder == finder_name(self._detector.identity)
+        return finder in self._from_boxes.get(digest, ())
 
     def batches(self, batches: Iterable[list[Entry]]) -> Iterator[list[Entry]]:
         """The same entries in order, each with `people`, stored by then, or an `error`."""
@@ -93,8 +118,10 @@ class PeopleFinder:
 
     def _job(self, entry: Entry) -> _Job:
         given = self._given.tracks(entry) if self._given else None
-        finder = self._detector.identity if self._detector else digest_of(given or [])
-        job = _Job(entry, Key(self._encoder_id, entry.digest, f"{finder} {VERSION}"), given)
+        finder = finder_name(self._detector.identity if self._detector else digest_of(given or []))
+        job = _Job(entry, Key(self._encoder_id, entry.digest, finder), given)
+        if given:
+            self._from_boxes[entry.digest].add(finder)
         if given == []:
             job.findings = Findings()
         elif entry.digest and not entry.error:
@@ -119,9 +146,7 @@ class PeopleFinder:
                 self._read_video(job)
                 job.findings = stored_findings(self.library, job.key)
                 if job.findings is None:
-                    raise UnreadableFile(
-                        "it was taken out of the library while being read; run again"
-                    )
+                    raise UnreadableFile(FORGOTTEN)
         return group
 
     def _read_video(self, job: _Job) -> None:

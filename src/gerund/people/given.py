@@ -48,6 +48,10 @@ class GivenBoxes:
         else:
             self._in_order = [boxes] if _is_one_value(boxes) else list(boxes)
 
+    @property
+    def paths(self) -> list[str]:
+        return list(self._by_path)
+
     def names(self, path: str) -> bool:
         return _real(path) in self._by_path
 

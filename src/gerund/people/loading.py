@@ -31,5 +31,5 @@ def load_detector(name: DetectorChoice = None) -> Detector:
 def _load(name: str) -> Detector:
     weights = Weights(model_file(name, "model.safetensors", "detector"))
     if weights.fingerprint() == FINGERPRINT:
-        return DetrDetector(weights)
+        return DetrDetector(name, weights)
     return TorchDetector(name, weights)

@@ -32,7 +32,7 @@ class TorchDetector(Detector):
                 f"'{name}' has no class named person. Give --detector an object detector that has."
             )
         model_settings(name, "preprocessor_config.json", "detector")
-        self._name, self._folder = name, weights.path.parent
+        self.name, self._folder = name, weights.path.parent
         self.identity = f"{config.get('model_type')}-{weights.fingerprint()[:16]}"
         self.sure, self.possible = (
             (0.8, 0.3) if config.get("model_type") in _SOFTMAX else (0.5, 0.2)
@@ -64,6 +64,6 @@ class TorchDetector(Detector):
         except (ImportError, ValueError, OSError) as error:
             cause = str(error).strip().partition("\n")[0]
             raise GerundError(
-                f"transformers cannot load the detector '{self._name}': {cause}"
+                f"transformers cannot load the detector '{self.name}': {cause}"
             ) from error
         return processor, model.to(torch_device(os.environ.get("GERUND_DEVICE"))).eval()

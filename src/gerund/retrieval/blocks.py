@@ -25,9 +25,13 @@ SPAN = 32_768
 _STEPS = 32  # a span that is not full is read in this many steps, so a new row costs little
 
 Block = Mapping[str, NDArray[Any]]
-Table = Literal["files", "vectors"]
+Table = Literal["files", "vectors", "people_vectors"]
 
-_IDENTIFYING = {"files": "id, digest, path, taken", "vectors": "id, digest, encoder, start"}
+_IDENTIFYING = {
+    "files": "id, digest, path, taken",
+    "vectors": "id, digest, encoder, start",
+    "people_vectors": "id, digest, encoder, start, finder, subject",
+}
 
 
 def index_folder(library: Library) -> Path:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from gerund.library.store import Library, as_vectors
 from gerund.model.arrays import Embeddings, Matrix
-from gerund.retrieval.blocks import Block, Blocks
+from gerund.retrieval.blocks import Block, Blocks, Table
 from gerund.retrieval.bloom import BloomFilter
 from gerund.retrieval.scanning import estimate, quantise
 from gerund.retrieval.scope import Mask, Scope, digest_keys, file_block
@@ -42,19 +42,23 @@ class TraitFilter:
 
 
 class SearchIndex:
-    """One encoder's vectors. It follows the library by itself, and threads may share it."""
+    """One encoder's vectors, of whole pictures or of people.
 
-    def __init__(self, library: Library, identity: str) -> None:
-        self.library, self.identity = library, identity
+    It follows the library by itself, and threads may share it.
+    """
+
+    def __init__(self, library: Library, identity: str, people: bool = False) -> None:
+        self.library, self.identity, self.people = library, identity, people
+        self.table: Table = "people_vectors" if people else "vectors"
         self._name = hashlib.sha256(identity.encode()).hexdigest()[:16]
-        self.vectors = Blocks(library, "vectors", self._name, self._vector_block)
+        self.vectors = Blocks(library, self.table, self._name, self._vector_block)
         self.files = Blocks(library, "files", "all", partial(file_block, library))
         self._traits: dict[str, Blocks] = {}
 
     def dimensions(self) -> int | None:
         """The vectors' length, or None while the library has none from this encoder."""
         found = self.library.query(
-            "SELECT length(vector) / 2 FROM vectors "
+            f"SELECT length(vector) / 2 FROM {self.table} "
             "WHERE encoder = (SELECT id FROM encoders WHERE identity = ?) LIMIT 1",
             [self.identity],
         )
@@ -69,7 +73,7 @@ class SearchIndex:
             }
 
         name = f"{self._name}-{traits.name}"
-        return self._traits.setdefault(name, Blocks(self.library, "vectors", name, build))
+        return self._traits.setdefault(name, Blocks(self.library, self.table, name, build))
 
     def estimates(
         self,
@@ -105,7 +109,7 @@ class SearchIndex:
         """The ids, digests and vectors that the library has in a span."""
         rows = self.library.query(
             # The plus keeps SQLite on the range of ids, and off the index by encoder.
-            "SELECT id, digest, vector FROM vectors WHERE id >= ? AND id < ? "
+            f"SELECT id, digest, vector FROM {self.table} WHERE id >= ? AND id < ? "
             "AND +encoder = (SELECT id FROM encoders WHERE identity = ?) ORDER BY id",
             (span.start, span.stop, self.identity),
         )

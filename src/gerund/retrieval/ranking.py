@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress, islice
 from pathlib import Path
@@ -10,10 +10,14 @@ from typing import Any
 
 import numpy as np
 
-from gerund.library.store import Library, as_vectors
+from gerund.library.people import Key, stored_person, unpack_numbers
+from gerund.library.store import Library
+from gerund.model.annotations import SAME_PERSON
 from gerund.model.arrays import Matrix
+from gerund.model.observations import SCENE
+from gerund.model.people import Box, PersonId, overlaps
 from gerund.retrieval.index import Ids, SearchIndex, TraitFilter
-from gerund.retrieval.scenes import Frame, Scenes
+from gerund.retrieval.scenes import Frame, Scenes, read_frames
 from gerund.retrieval.scope import File, Scope, file_columns, is_remote, read_files
 from gerund.system.progress import Progress, silent
 from gerund.system.threads import batches
@@ -22,6 +26,9 @@ EDITED = "The file has changed since it was indexed. Index its folder again."
 
 _SPARE = 100  # the best few may be this far down in the order of the estimates
 _PER_STATEMENT = 500
+
+Finders = Callable[[bytes, str], bool]
+"""Given some content and how its people were found: whether those people are wanted."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +42,9 @@ class Hit:
     start: float | None = None
     end: float | None = None
     warning: str | None = None
+    person: PersonId | None = None
+    box: Box | None = None
+    """Where the person is, at the moment of a video that matches best."""
 
 
 @dataclass(slots=True)
@@ -51,6 +61,7 @@ def rank(
     scope: Scope,
     wanted: TraitFilter | None = None,
     progress: Progress = silent,
+    finders: Finders | None = None,
 ) -> Ranking:
     """The best `top` by exact score, from a shortlist that grows until it yields enough."""
     ranking = Ranking()
@@ -59,9 +70,11 @@ def rank(
     while True:
         everything = size >= len(ids)
         shortlist = ids if everything else ids[np.argpartition(estimates, -size)[-size:]]
-        frames = _best_first(index.library, shortlist, query)
+        frames = _best_first(index, shortlist, query)
         # Near the end of a shortlist, better frames may have been left just outside it.
         trusted = frames if everything else frames[: len(frames) // 2]
+        if index.people:
+            trusted = list(_each_person_once(trusted, finders))
         gone: set[str] = set()
         hits = _hits(index.library, trusted, query, scope, ranking.missing, gone)
         ranking.hits = list(islice(hits, top))
@@ -74,20 +87,42 @@ def rank(
         size *= 4
 
 
-def _best_first(library: Library, ids: Ids, query: Matrix) -> list[Frame]:
-    rows = [
-        row
+def _best_first(index: SearchIndex, ids: Ids, query: Matrix) -> list[Frame]:
+    frames = [
+        frame
         for some in batches(np.sort(ids).tolist(), _PER_STATEMENT)
-        for row in library.query(
-            f"SELECT encoder, digest, start, stop, vector FROM vectors WHERE id {_among(some)}",
-            some,
-        )
+        for frame in read_frames(index.library, index.people, f"id {_among(some)}", some)
     ]
-    if not rows:
+    if not frames:
         return []
-    vectors = as_vectors([row[4] for row in rows])
-    order = np.argsort(-(vectors @ query), kind="stable")
-    return [Frame._make((*rows[i][:4], vectors[i])) for i in order]
+    order = np.argsort(-(np.stack([frame.vector for frame in frames]) @ query), kind="stable")
+    return [frames[row] for row in order]
+
+
+def _each_person_once(frames: Sequence[Frame], finders: Finders | None) -> Iterator[Frame]:
+    """Someone whom both a detector and the user's boxes show comes up by their better match."""
+    shown: dict[bytes, dict[str, list[Frame]]] = defaultdict(dict)
+    for frame in frames:
+        if finders and not finders(frame.digest, frame.finder):
+            continue
+        rivals = [
+            other.box
+            for finder, others in shown[frame.digest].items()
+            if finder != frame.finder
+            for other in others
+            if frame.stop is None or (other.start < frame.stop and frame.start < (other.stop or 0))
+        ]
+        shared = overlaps(unpack_numbers(frame.box, 4), unpack_numbers(b"".join(rivals), 4))
+        if shared.max(initial=0) < SAME_PERSON:
+            shown[frame.digest].setdefault(frame.finder, []).append(frame)
+            yield frame
+
+
+def _who(library: Library, frame: Frame) -> dict[str, Any]:
+    if frame.subject == SCENE:
+        return {}
+    person = stored_person(library, Key(frame.encoder, frame.digest, frame.finder), frame.subject)
+    return {"person": person, "box": tuple(unpack_numbers(frame.box, 4)[0].round(5).tolist())}
 
 
 def _hits(
@@ -124,9 +159,8 @@ def _hits(
                 if entry in entries:
                     continue
                 entries.add(entry)
-                yield Hit(
-                    file.id, file.digest, path, file.kind, score, frame.vector, start, end, warning
-                )
+                hit = Hit(file.id, file.digest, path, file.kind, score, frame.vector, start, end)
+                yield replace(hit, warning=warning, **_who(library, frame))
             folders = {path: _missing_folder(path) for path in absent}
             gone_folders.update(filter(None, folders.values()))
             # Content that is still somewhere else was only moved.

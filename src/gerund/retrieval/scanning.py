@@ -2,8 +2,8 @@
 
 from typing import Any
 
+import numkong
 import numpy as np
-import simsimd
 from numpy.typing import NDArray
 
 from gerund.model.arrays import Embeddings, Matrix
@@ -38,6 +38,6 @@ def estimate(block: Block, query: Matrix, rows: NDArray[np.intp] | None = None) 
     weights = query * block["step"]
     unit = max(float(np.abs(weights).max()), 1e-30) / _LEVELS
     small = np.rint(weights / unit).astype(np.int8)[None]
-    dots = simsimd.cdist(codes[rows] if sparse else codes, small, metric="dot", out_dtype="float32")
+    dots = numkong.cdist(small, codes[rows] if sparse else codes, metric="dot", out_dtype="float32")
     scores = np.asarray(dots).ravel() * np.float32(unit) + np.float32(query @ block["centre"])
     return scores if sparse or rows is None else scores[rows]

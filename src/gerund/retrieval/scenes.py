@@ -1,11 +1,12 @@
 """From one frame that matches a query to the stretch of video that matches with it."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 from gerund.library.store import Library, as_vectors
 from gerund.model.arrays import Matrix
+from gerund.model.observations import SCENE
 
 SAME_SHOT = 0.86
 """Neighbouring frames that are less alike than this have a cut between them."""
@@ -17,13 +18,32 @@ _PAGE = 32
 
 
 class Frame(NamedTuple):
-    """A row of `vectors`. A photo is a frame without a stop."""
+    """A stored vector. A photo is a frame without a stop."""
 
     encoder: int
     digest: bytes
     start: float
     stop: float | None
     vector: Matrix
+    finder: str = ""
+    subject: int = SCENE
+    box: bytes = b""
+    """These three are a person's, as `library.people` stores them."""
+
+    @property
+    def track(self) -> tuple[bytes, str, int]:
+        return self.digest, self.finder, self.subject
+
+
+def read_frames(
+    library: Library, people: bool, condition: str, values: Sequence[Any]
+) -> list[Frame]:
+    """The rows of people, or of whole pictures, that meet an SQL condition."""
+    source = ", finder, subject, box FROM people_vectors" if people else " FROM vectors"
+    find = f"SELECT encoder, digest, start, stop, vector{source} WHERE {condition}"
+    rows = library.query(find, values)
+    vectors = as_vectors([row[4] for row in rows])
+    return [Frame(*row)._replace(vector=x) for row, x in zip(rows, vectors, strict=True)]
 
 
 class Scenes:
@@ -31,11 +51,11 @@ class Scenes:
 
     def __init__(self, library: Library, query: Matrix) -> None:
         self._library, self._query = library, query
-        self._covered: dict[bytes, set[float]] = defaultdict(set)
+        self._covered: dict[tuple[bytes, str, int], set[float]] = defaultdict(set)
 
     def around(self, frame: Frame) -> tuple[float, float] | None:
         """The start and end of the frame's scene, or None if a better frame stands for it."""
-        covered = self._covered[frame.digest]
+        covered = self._covered[frame.track]
         if frame.start in covered:
             return None
         peak = float(frame.vector @ self._query)
@@ -57,7 +77,7 @@ class Scenes:
             lull = late.start - (early.stop or early.start)
             if lull > LULL or frame.vector @ previous.vector < SAME_SHOT:
                 break
-            if frame.start in self._covered[origin.digest]:
+            if frame.start in self._covered[origin.track]:
                 return walked, True
             walked.append(previous := frame)
             if frame.vector @ self._query >= floor:
@@ -66,11 +86,11 @@ class Scenes:
 
     def _neighbours(self, frame: Frame, forwards: bool) -> Iterator[Frame]:
         beyond = "start > ? ORDER BY start" if forwards else "start < ? ORDER BY start DESC"
-        while rows := self._library.query(
-            "SELECT start, stop, vector FROM vectors "
-            f"WHERE encoder = ? AND digest = ? AND {beyond} LIMIT {_PAGE}",
-            (frame.encoder, frame.digest, frame.start),
-        ):
-            for row, vector in zip(rows, as_vectors([row[2] for row in rows]), strict=True):
-                frame = Frame(frame.encoder, frame.digest, row[0], row[1], vector)
-                yield frame
+        track, key = "encoder = ? AND digest = ?", [frame.encoder, frame.digest]
+        if people := frame.subject != SCENE:
+            track += " AND finder = ? AND subject = ?"
+            key += [frame.finder, frame.subject]
+        page = f"{track} AND {beyond} LIMIT {_PAGE}"
+        while frames := read_frames(self._library, people, page, [*key, frame.start]):
+            yield from frames
+            frame = frames[-1]

@@ -6,7 +6,14 @@ from typing import Annotated
 import typer
 
 import gerund
-from gerund.cli.options import EncoderOption, FastOption, Paths
+from gerund.cli.options import (
+    BoxesOption,
+    DetectorOption,
+    EncoderOption,
+    FastOption,
+    Paths,
+    PeopleOption,
+)
 from gerund.cli.session import finish, session
 
 
@@ -31,6 +38,9 @@ def index(
             metavar="DIR", help="Keep the cluster's Parquet shards in this folder or URL."
         ),
     ] = None,
+    people: PeopleOption = False,
+    boxes: BoxesOption = None,
+    detector: DetectorOption = None,
     encoder: EncoderOption = None,
     fast: FastOption = False,
 ) -> None:
@@ -47,6 +57,9 @@ def index(
             vectors=vectors,
             cluster=cluster,
             shards=shards,
+            people=people,
+            boxes=boxes,
+            detector=detector,
             encoder=encoder,
             fast=fast,
             progress=progress,

@@ -5,9 +5,19 @@ from typing import Annotated
 import typer
 
 import gerund
-from gerund.cli.options import EncoderOption, FastOption, Format, FormatOption, TopOption
+from gerund.cli.options import (
+    BoxesOption,
+    DetectorOption,
+    EncoderOption,
+    FastOption,
+    Format,
+    FormatOption,
+    PeopleOption,
+    TopOption,
+)
 from gerund.cli.output import clock, print_records
 from gerund.cli.session import finish, session
+from gerund.readers.subjects import SIDES
 
 
 def search(
@@ -49,6 +59,9 @@ def search(
         float | None, typer.Option(metavar="S", help="Leave out results that score less.")
     ] = None,
     form: FormatOption = Format.table,
+    people: PeopleOption = False,
+    boxes: BoxesOption = None,
+    detector: DetectorOption = None,
     encoder: EncoderOption = None,
     fast: FastOption = False,
 ) -> None:
@@ -59,6 +72,7 @@ def search(
       gerund search "feeding a horse" ~/Pictures
       gerund search "riding but not a bicycle" --since 2023
       gerund search example.jpg --attribute motion=high
+      gerund search "falling over" ward --people
     """
     with session() as progress:
         results = gerund.search(
@@ -72,17 +86,23 @@ def search(
             attributes=attributes or (),
             kind=kind,
             min_score=min_score,
+            people=people,
+            boxes=boxes,
+            detector=detector,
             encoder=encoder,
             fast=fast,
             progress=progress,
         )
-    columns = ["score", "start", "end", "path"]
-    if form is Format.csv:
-        columns = ["path", "score", "start", "end", "warning"]
-    elif all(result.start is None for result in results):
-        columns = ["score", "path"]
     records = [result.to_dict() for result in results]
-    for record in records if form is Format.table else ():
-        record |= {name: clock(record[name]) for name in ("start", "end") if name in record}
+    who = ["person", *SIDES] if people or boxes else []
+    columns = ["score", "start", "end", *who, "path"]
+    if form is Format.csv:
+        columns = ["path", "score", "start", "end", "warning", *who]
+    elif all(result.start is None for result in results):
+        columns = ["score", *who, "path"]
+    for record in () if form is Format.jsonl else records:
+        record |= zip(SIDES, record.get("box", ()), strict=False)
+        if form is Format.table:
+            record |= {name: clock(record[name]) for name in ("start", "end") if name in record}
     print_records(records, form, columns)
     finish(results.summary)

@@ -31,8 +31,8 @@ class DetrDetector(Detector):
     identity = "detr-resnet-50/1"  # A change to what it finds needs a new number.
     size, sure, possible = 416, 0.85, 0.3
 
-    def __init__(self, weights: Weights) -> None:
-        self.weights = weights
+    def __init__(self, name: str, weights: Weights) -> None:
+        self.name, self.weights = name, weights
         self._loading = threading.Lock()
         self._tower: Tower | None = None
 
