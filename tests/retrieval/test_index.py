@@ -167,7 +167,7 @@ def test_forgetting_a_folder_removes_it_and_keeps_corrections(collection, home):
         (1100 - len(gone),)
     ]
     assert not any(os.fsencode(private) in path.read_bytes() for path in home.rglob("*.npy"))
-    assert [correction.digest for correction in Corrections().read()] == [digest]
+    assert [correction.content for correction in Corrections().read()] == [digest]
     assert [Path(each.folder).name for each in upkeep.contents().folders] == ["a b", "ab", "c"]
     with pytest.raises(GerundError, match="holds nothing under"):
         upkeep.forget([collection.root / "a"])

@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING
 from gerund.errors import GerundError, require_extra
 from gerund.library import people
 from gerund.library.indexing import KNOWN_BATCH
+from gerund.library.records import leave_out
 from gerund.library.store import Stamp
 from gerund.library.videos import stored_state
 from gerund.library.workspace import Workspace
 from gerund.model.result import Result
 from gerund.people.detecting import Detector
 from gerund.people.finding import finder_name
+from gerund.readers.filenames import suffix_of
 from gerund.retrieval.filters import Place
 from gerund.retrieval.scope import is_remote
 from gerund.system.threads import batches
@@ -78,9 +80,13 @@ class _Run:
         for some in batches({file.path: file for file in files}.values(), KNOWN_BATCH):
             stamps = {file.path: file.stamp for file in some if file.stamp}
             known = workspace.library.recall(self._encoder_id, stamps)
+            leave_out(workspace.library, [path for file in some for path in file.unwanted])
             for file in some:
+                if file.path in file.unwanted:
+                    self._summary.left_out += 1
+                    continue
                 if not (file.kind or file.error):
-                    self._summary.other_files += 1
+                    self._summary.skip(suffix_of(file.path))
                     continue
                 self.total += 1
                 if file.error or not file.stamp:

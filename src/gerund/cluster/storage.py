@@ -30,6 +30,8 @@ class Listed:
     kind: str | None
     stamp: Stamp | None = None
     error: str | None = None
+    unwanted: tuple[str, ...] = ()
+    """What the library should not hold: a bin or a cache, or the other files of this shot."""
 
 
 def open_storage(place: str) -> tuple[Any, str]:
@@ -53,7 +55,8 @@ def list_files(sources: Iterable[str]) -> Iterator[Listed]:
     for found in find_media(local):
         try:
             stamp = Stamp.of(Path(found.path).stat()) if found.kind else None
-            yield Listed(found.path, found.kind, stamp, found.error)
+            unwanted = (found.path,) if found.left_out else found.companions
+            yield Listed(found.path, found.kind, stamp, found.error, unwanted)
         except OSError as error:
             yield Listed(found.path, found.kind, error=error.strerror)
 

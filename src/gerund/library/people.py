@@ -8,6 +8,7 @@ import numpy as np
 
 from gerund.errors import GerundError, UnreadableFile
 from gerund.library.store import Library, as_vectors
+from gerund.library.videos import as_movement
 from gerund.model.arrays import Matrix
 from gerund.model.observations import Observations
 from gerund.model.people import People, PersonId, Track
@@ -65,9 +66,6 @@ class Findings(NamedTuple):
         subjects, starts, stops, boxes, vectors, moves = (
             zip(*self.crops, strict=True) if self.crops else [()] * 6
         )
-        movement = None
-        if moves and all(moves) and len(set(map(len, moves))) == 1:
-            movement = np.frombuffer(b"".join(moves), "<f2").reshape(len(moves), -1)
         seen = Observations.of(
             as_vectors(vectors),
             contents=digest,
@@ -76,7 +74,7 @@ class Findings(NamedTuple):
             starts=starts,
             stops=[stop or 0 for stop in stops],
             boxes=unpack_numbers(b"".join(boxes), 4),
-            movement=None if movement is None else movement.astype(np.float32),
+            movement=as_movement(moves),
         )
         return People(tuple(tracks), seen, self.state.left_out)
 

@@ -86,12 +86,12 @@ def _is_over(stretch: _Stretch, moment: Moment, step: Matrix, end: float) -> boo
     age = time - stretch.start
     if age < SHORTEST - _SLACK or end - time < SHORTEST - _SLACK:
         return False
-    if age >= LONGEST or (moment.goes_on and _is_sudden(stretch, step)):
+    if age >= LONGEST or (moment.goes_on and is_sudden(stretch.steps, step)):
         return True
     return age >= USUAL - _SLACK and shown.differs(moment.glimpse)
 
 
-def _is_sudden(stretch: _Stretch, step: Matrix) -> bool:
+def is_sudden(steps: list[Matrix], step: Matrix) -> bool:
     """Whether a drop or a rise starts or stops here, as in a fall or a jump."""
-    lately = [float(Movement(*earlier).down) for earlier in stretch.steps[-4:]] or [0.0]
+    lately = [float(Movement(*earlier).down) for earlier in steps[-4:]] or [0.0]
     return bool(abs(Movement(*step).down - sum(lately) / len(lately)) > SUDDEN)

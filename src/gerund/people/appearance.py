@@ -44,8 +44,8 @@ def patch(grey: Image.Image, box: Matrix, side: int = 32) -> Matrix:
     return np.asarray(grey.resize((side, side), Image.Resampling.BOX, corners), np.float32)
 
 
-def has_changed(before: Matrix, after: Matrix) -> bool:
+def has_changed(before: Matrix, after: Matrix, gain: float) -> bool:
     """Judged where the change is greatest, as a mean would hide a moving hand."""
     windows = len(before) // _WINDOW
     change = np.abs(after - before).reshape(windows, _WINDOW, windows, _WINDOW).mean(axis=(1, 3))
-    return bool(change.max() > min(_FAINT + 4 * np.median(change), _PLAIN))
+    return bool(change.max() > min(_FAINT / gain + 4 * np.median(change), _PLAIN))

@@ -1,19 +1,21 @@
 """What the encoder sees of one person."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from PIL import Image
 
 from gerund.model.arrays import Matrix
+from gerund.model.observations import WHOLE
 
-VERSION = 1
+VERSION = 2
 """People are stored under it. A change to their crops or their tracks needs a new one."""
-MARGIN = 1.2
-FILLS = 0.9
-"""From this share of the picture, a person's window is as good as the whole."""
+MARGIN = 1.3
+SQUARENESS = 0.3
+"""How far a box's shorter side grows towards its longer one, for what the person holds or rides."""
 _SHARP = 0.75  # a crop with this share of the encoder's pixels a side is not worth decoding again
+_GREY = (128, 128, 128)
 
 
 class Picture:
@@ -25,20 +27,25 @@ class Picture:
         self.image = self._largest = decode(side)
         self._is_full = min(self.image.size) < side
 
-    def window(self, box: Matrix) -> Matrix:
-        """The box and its context: a square around it, as far as the picture goes."""
-        shape = np.array(self.image.size, float)
-        centre, half = (box[:2] + box[2:]) / 2, ((box[2:] - box[:2]) * shape).max() / shape / 2
-        return np.clip(np.r_[centre - MARGIN * half, centre + MARGIN * half], 0, 1)
+    def window(self, box: Matrix, within: Matrix | Sequence[float] = WHOLE) -> Matrix:
+        """A box and its context, as far as the picture or its panel goes."""
+        sides = (box[2:] - box[:2]) * self.image.size
+        half = MARGIN * sides * (sides.max() / sides) ** SQUARENESS / self.image.size / 2
+        centre = (box[:2] + box[2:]) / 2
+        low, high = np.minimum(within[:2], box[:2]), np.maximum(within[2:], box[2:])
+        return np.r_[np.maximum(centre - half, low), np.minimum(centre + half, high)]
 
-    def crops(self, boxes: Matrix, everyone: Matrix, size: int) -> list[Image.Image]:
-        """A crop of `size` pixels a side for each box. `everyone` has the neighbours' boxes too."""
-        windows = [self.window(box) for box in boxes]
-        spans = [((x[2:] - x[:2]) * self._largest.size).max() for x in windows]
-        if spans and min(spans) < _SHARP * size and not self._is_full:
-            side = math.ceil(min(self._largest.size) * size / max(min(spans), 1))
+    def crop(self, window: Matrix, size: int, squashed: bool = False) -> Image.Image:
+        """`size` pixels a side. It keeps its shape, on grey: stretching hides a posture."""
+        sides = (window[2:] - window[:2]) * self._largest.size
+        if sides.max() < _SHARP * size and not self._is_full:
+            side = math.ceil(min(self._largest.size) * size / max(sides.max(), 1))
             self._largest = self._decode(side)
             self._is_full = min(self._largest.size) < side
-        image = self._largest
-        corners = [tuple(window * np.tile(image.size, 2)) for window in windows]
-        return [image.resize((size, size), Image.Resampling.BILINEAR, x) for x in corners]
+        shape = np.ones(2) if squashed else sides / sides.max()
+        width, height = np.maximum(np.rint(size * shape), 1).astype(int).tolist()
+        corners = tuple(window * np.tile(self._largest.size, 2))
+        part = self._largest.resize((width, height), Image.Resampling.BILINEAR, corners)
+        square = Image.new("RGB", (size, size), _GREY)
+        square.paste(part, ((size - width) // 2, (size - height) // 2))
+        return square

@@ -1,4 +1,4 @@
-"""Who is where at each moment of a video: by a detector and the tracker, or as the user says."""
+"""Who is where at each view of a video: by a detector and the tracker, or as the user says."""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
@@ -7,18 +7,16 @@ from typing import Protocol
 import numpy as np
 
 from gerund.model.arrays import Matrix
-from gerund.model.observations import WHOLE
 from gerund.model.people import PersonId, Track
-from gerund.people.appearance import colours, has_changed, patch
+from gerund.people.appearance import colours
 from gerund.people.detecting import Detected, Detector, detect, largest
-from gerund.people.moments import STEP, Moment
 from gerund.people.stretches import BRIDGED
 from gerund.people.tracking import Tracker
+from gerund.people.views import STEP, View
 from gerund.system.threads import map_in_order
 
 CHAPTER = 30.0
 """Seconds of video that are stored together. A killed run goes on from the last whole chapter."""
-_STILL_SIDE = 112
 
 Boxes = dict[int, Matrix]
 """Each person's box, by their track's key."""
@@ -29,10 +27,10 @@ class Follower(Protocol):
     """The pixels that it needs on a picture's shorter side."""
     bridged: float
     left_out: int
-    """The most people past the limit at any moment so far."""
+    """The most people past the limit at any view so far."""
 
-    def follow(self, moments: Iterable[Moment]) -> Iterator[tuple[Moment, Boxes]]:
-        """The moments of one chapter, each with its people."""
+    def follow(self, views: Iterable[View]) -> Iterator[tuple[View, Boxes]]:
+        """The views of one chapter, each with its people."""
 
     def person(self, key: int) -> tuple[int, PersonId] | None:
         """A track's subject and name, or None while it may be no one."""
@@ -41,8 +39,8 @@ class Follower(Protocol):
         """What it needs to go on from here."""
 
 
-def chapter(moment: Moment) -> int:
-    return math.floor((moment.time + STEP / 2) / CHAPTER)
+def chapter(view: View) -> int:
+    return math.floor((view.time + STEP / 2) / CHAPTER)
 
 
 class DetectingFollower:
@@ -53,17 +51,17 @@ class DetectingFollower:
         self._tracker = Tracker(detector.sure, saved)
         self.size, self.left_out = detector.size, 0
 
-    def follow(self, moments: Iterable[Moment]) -> Iterator[tuple[Moment, Boxes]]:
+    def follow(self, views: Iterable[View]) -> Iterator[tuple[View, Boxes]]:
         latest = None
-        for moment, new in map_in_order(self._look, _changes(moments), self._workers):
+        for view, new in map_in_order(self._look, _changes(views), self._workers):
             found, looks = latest = new or latest  # type: ignore[misc]  # The first is always new.
-            if moment.cut:
+            if view.cut:
                 self._tracker.lose_all()
-            people = self._tracker.update(moment.time, found, looks, moment.grey)
-            if moment.time < STEP / 2 and 0 <= moment.remaining < 2 * STEP:
-                for key in people:  # There may be no second look.
+            people = self._tracker.update(view.time, found, looks, view.grey)
+            if view.time < STEP and view.is_last:
+                for key in people:  # There is no second look.
                     self._tracker.count(key)
-            yield moment, people
+            yield view, people
 
     def person(self, key: int) -> tuple[int, PersonId] | None:
         number = self._tracker.numbers.get(key)
@@ -72,26 +70,25 @@ class DetectingFollower:
     def saved(self) -> str:
         return self._tracker.saved()
 
-    def _look(self, step: tuple[Moment, bool]) -> tuple[Moment, tuple[Detected, Matrix] | None]:
-        moment, changed = step
+    def _look(self, step: tuple[View, bool]) -> tuple[View, tuple[Detected, Matrix] | None]:
+        view, changed = step
         if not changed:
-            return moment, None
-        found = detect(self._detector, moment.picture.image, self._detector.possible)
+            return view, None
+        found = detect(self._detector, view.picture.image, self._detector.possible)
         sure = np.flatnonzero(found.scores >= self._detector.sure)
         if len(kept := largest(found.boxes[sure])) < len(sure):
             self.left_out = max(self.left_out, len(sure) - len(kept))
             found = found.only(sure[kept])
-        return moment, (found, colours(moment.picture.image, found.boxes))
+        return view, (found, colours(view.picture.image, found.boxes))
 
 
-def _changes(moments: Iterable[Moment]) -> Iterator[tuple[Moment, bool]]:
-    """Each moment, and whether it differs from the last that did. The rest need no detector."""
+def _changes(views: Iterable[View]) -> Iterator[tuple[View, bool]]:
+    """Each view, and whether it differs from the last that did. The rest need no detector."""
     last = None
-    for moment in moments:
-        now = patch(moment.grey, np.array(WHOLE), _STILL_SIDE)
-        changed = last is None or has_changed(last, now)
-        last = now if changed else last
-        yield moment, changed
+    for view in views:
+        changed = last is None or last.differs(view.glimpse)
+        last = view.glimpse if changed else last
+        yield view, changed
 
 
 class GivenFollower:
@@ -106,21 +103,21 @@ class GivenFollower:
         self._spans = [_spans(track.times, stays) for track in tracks]
         self._ends = np.array([(spans[0, 0], spans[-1, 1]) for spans in self._spans])
 
-    def follow(self, moments: Iterable[Moment]) -> Iterator[tuple[Moment, Boxes]]:
-        for moment in moments:
-            # So that a visit between two moments is seen at the nearer one.
-            early = moment.time - 0.6 * STEP
-            late = moment.time + (STEP if 0 <= moment.remaining <= STEP else 0.6 * STEP)
+    def follow(self, views: Iterable[View]) -> Iterator[tuple[View, Boxes]]:
+        for view in views:
+            # So that a visit between two views is seen at the nearer one.
+            early = view.time - 0.6 * STEP
+            late = view.until + (STEP if view.is_last else -0.4 * STEP)
             near = np.flatnonzero((self._ends[:, 0] < late) & (self._ends[:, 1] > early))
             keys = [
                 int(key)
                 for key in near
                 if ((self._spans[key][:, 0] < late) & (self._spans[key][:, 1] > early)).any()
             ]
-            boxes = np.array([self._tracks[key].box_at(moment.time) for key in keys]).reshape(-1, 4)
+            boxes = np.array([self._tracks[key].box_at(view.time) for key in keys]).reshape(-1, 4)
             kept = largest(boxes)
             self.left_out = max(self.left_out, len(keys) - len(kept))
-            yield moment, {keys[row]: boxes[row] for row in kept}
+            yield view, {keys[row]: boxes[row] for row in kept}
 
     def person(self, key: int) -> tuple[int, PersonId]:
         return key + 1, self._tracks[key].person

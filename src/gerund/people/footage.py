@@ -9,11 +9,12 @@ import numpy as np
 from gerund.encoders.base import Encoder
 from gerund.library.people import Crop, Findings, State, Trail, pack_numbers
 from gerund.library.store import pack
+from gerund.media.movement import describe
 from gerund.media.video import Video
 from gerund.model.people import PersonId
 from gerund.people.following import Follower, chapter
-from gerund.people.moments import Moment, moments
 from gerund.people.stretches import Stretch, Stretches
+from gerund.people.views import View, views
 from gerund.system.threads import batches, map_in_order
 
 
@@ -25,23 +26,18 @@ def find_in_video(
     tell: Callable[[float], None] = lambda seconds: None,
 ) -> Iterator[Findings]:
     """Each chapter's people, from where `state` says that an earlier run stopped."""
-    reached = 0.0
+    reached = state.read_until
 
-    def read() -> Iterator[Moment]:
+    def cut(chapter: Iterator[View]) -> Iterator[Stretch]:
         nonlocal reached
-        for moment in moments(video, follower.size, state.read_until):
-            reached = moment.time
-            yield moment
-        reached = round(video.end, 6)
-
-    def cut(chapter: Iterator[Moment]) -> Iterator[Stretch]:
         stretches = Stretches(encoder.size, follower.bridged)
-        for moment, people in follower.follow(chapter):
-            tell(moment.time)
-            yield from stretches.see(moment, people)
-        yield from stretches.end(reached)  # By now, that is the next chapter's start.
+        for view, people in follower.follow(chapter):
+            tell(view.time)
+            reached = view.until
+            yield from stretches.see(view, people)
+        yield from stretches.end()
 
-    for _, some in groupby(read(), chapter):
+    for _, some in groupby(views(video, follower.size, state.read_until), chapter):
         trails, crops = _encoded(_of_people(cut(some), follower), follower, encoder)
         left_out = max(state.left_out, follower.left_out)
         yield Findings(trails, crops, State(reached, False, left_out, follower.saved()))
@@ -74,7 +70,6 @@ def _encoded(
             who = follower.person(stretch.key)
             assert who is not None
             sightings[who] += stretch.sightings
-            crops.append(
-                Crop(who[0], stretch.start, stretch.stop, pack_numbers(stretch.box), vector)
-            )
+            box, movement = pack_numbers(stretch.box), pack(describe(stretch.steps))
+            crops.append(Crop(who[0], stretch.start, stretch.stop, box, vector, movement))
     return [Trail(*who, pack_numbers(rows)) for who, rows in sorted(sightings.items())], crops

@@ -8,9 +8,11 @@ from gerund.encoders.base import Encoder
 from gerund.library.people import Crop, Findings, State, Trail, pack_numbers
 from gerund.library.store import pack
 from gerund.model.people import Track, areas
-from gerund.people.crops import FILLS, Picture
+from gerund.people.crops import Picture
 from gerund.people.detecting import Detector, detect, largest
 
+FILLS = 0.9
+"""From this share of the picture, a person's window is as good as the whole."""
 _CROWD = 4  # from this many people, a photo's crops are worth spreading over the cores
 
 
@@ -28,9 +30,10 @@ def find_in_photo(
     """`scene` is the whole photo's packed vector, which serves a lone person who fills it."""
     everyone = np.array([track.boxes[0] for track in tracks]).reshape(-1, 4)
     kept = largest(everyone)
+    crops = [picture.crop(picture.window(box), encoder.size) for box in everyone[kept]]
     if scene and len(tracks) == 1 and areas(picture.window(everyone[0])[None])[0] >= FILLS:
         vectors = [scene]
-    elif len(crops := picture.crops(everyone[kept], everyone, encoder.size)) >= _CROWD:
+    elif len(crops) >= _CROWD:
         vectors = list(map(pack, encoder.encode_images(crops)))
     else:
         vectors = [pack(encoder.encode_pixels(encoder.prepare(x)[None])[0]) for x in crops]

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 import numpy as np
 from PIL import Image
 
-from gerund.media.sampling import LONGEST, SHORTEST
+from gerund.media.movement import measure
+from gerund.media.sampling import LONGEST, SHORTEST, USUAL, is_sudden
 from gerund.model.arrays import Matrix
 from gerund.people.appearance import has_changed, patch
-from gerund.people.moments import STEP, Moment
+from gerund.people.views import View
 
 BRIDGED = 2.0
 """Seconds for which a person may be hidden, with no gap in their timeline."""
@@ -21,63 +22,66 @@ class Stretch:
     key: int
     start: float
     box: Matrix
-    """At the moment that stands for the stretch."""
-    moment: Moment | None
-    """That moment, until the crop is made: a frame can take 25 MB."""
-    everyone: Matrix
+    """In the view that stands for the stretch."""
+    view: View | None
+    """That view, until the crop is made: a frame can take 25 MB."""
     stop: float = 0.0
     crop: Image.Image | None = None
     patch: Matrix | None = None
     sightings: list[tuple[float, ...]] = field(default_factory=list)
     """Time, left, top, right and bottom."""
+    steps: list[Matrix] = field(default_factory=list)
+    """The movement in the box at each look."""
 
 
 class Stretches:
-    """Show it each moment in order, and it gives back the stretches that have ended."""
+    """Show it each view in order, and it gives back the stretches that have ended."""
 
     def __init__(self, size: int, bridged: float = BRIDGED) -> None:
         self._size, self._bridged = size, bridged
         self._open: dict[int, Stretch] = {}
 
-    def see(self, moment: Moment, people: Mapping[int, Matrix]) -> Iterator[Stretch]:
-        everyone = np.array(list(people.values())).reshape(-1, 4)
+    def see(self, view: View, people: Mapping[int, Matrix]) -> Iterator[Stretch]:
+        steps = {key: [measure(x, tuple(box)) for x in view.flows] for key, box in people.items()}
         for key, stretch in list(self._open.items()):
-            age = moment.time - stretch.start
             if key not in people:
-                stretch.stop = stretch.stop or moment.time
                 self._settle(stretch)
-                if moment.time - stretch.stop >= self._bridged:
-                    yield self._closed(key, stretch.stop)
-            elif age < SHORTEST / 2 + _SLACK:
-                # A moment from the middle stands for a moving stretch better than its first.
-                stretch.moment, stretch.box, stretch.everyone = moment, people[key], everyone
-            elif self._is_over(stretch, moment):
-                yield self._closed(key, moment.time)
+                if view.cut or view.time - stretch.stop >= self._bridged:
+                    yield self._closed(key)
+            elif self._is_over(stretch, view, steps[key]):
+                stretch.stop = view.time
+                yield self._closed(key)
+            elif stretch.view and view.time - stretch.start < USUAL / 2 + _SLACK:
+                # A view from the middle stands for a moving stretch better than its first.
+                stretch.view, stretch.box = view, people[key]
         for key, box in people.items():
-            if key not in self._open:
-                self._open[key] = Stretch(key, moment.time, box, moment, everyone)
-            self._open[key].stop = 0.0
-            self._open[key].sightings.append((moment.time, *box))
+            stretch = self._open.setdefault(key, Stretch(key, view.time, box, view))
+            stretch.stop = view.until
+            stretch.sightings.append((view.time, *box))
+            stretch.steps += steps[key]
 
-    def end(self, time: float) -> Iterator[Stretch]:
-        for key, stretch in list(self._open.items()):
-            yield self._closed(key, stretch.stop or time)
+    def end(self) -> Iterator[Stretch]:
+        yield from map(self._closed, list(self._open))
 
-    def _is_over(self, stretch: Stretch, moment: Moment) -> bool:
-        self._settle(stretch)
-        age = moment.time - stretch.start
-        if age < SHORTEST - _SLACK or 0 <= moment.remaining < STEP:
+    def _is_over(self, stretch: Stretch, view: View, steps: list[Matrix]) -> bool:
+        if view.cut:
+            return True
+        age = view.time - stretch.start
+        if age < SHORTEST - _SLACK or (view.is_last and view.until - view.time < SHORTEST - _SLACK):
             return False
+        if age >= LONGEST or (steps and is_sudden(stretch.steps, np.mean(steps, axis=0))):
+            return True
+        if age < USUAL - _SLACK:
+            return False
+        self._settle(stretch)
         assert stretch.patch is not None
-        return age >= LONGEST or has_changed(stretch.patch, patch(moment.grey, stretch.box))
+        return has_changed(stretch.patch, patch(view.grey, stretch.box), view.glimpse.gain)
 
     def _settle(self, stretch: Stretch) -> None:
-        if moment := stretch.moment:
-            (stretch.crop,) = moment.picture.crops(stretch.box[None], stretch.everyone, self._size)
-            stretch.patch, stretch.moment = patch(moment.grey, stretch.box), None
+        if view := stretch.view:
+            stretch.crop = view.picture.crop(view.picture.window(stretch.box), self._size)
+            stretch.patch, stretch.view = patch(view.grey, stretch.box), None
 
-    def _closed(self, key: int, stop: float) -> Stretch:
-        stretch = self._open.pop(key)
-        self._settle(stretch)
-        stretch.stop = stop
-        return stretch
+    def _closed(self, key: int) -> Stretch:
+        self._settle(self._open[key])
+        return self._open.pop(key)
