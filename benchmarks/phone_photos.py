@@ -82,7 +82,7 @@ def steady(done):
 
 
 def rate(work, old=None):
-    actions = ["--actions-file", Path(work, "actions.txt"), "--format", "json"]
+    actions = ["--actions-file", Path(work, "actions.txt"), "--format", "jsonl"]
     for kind, count in COUNTS.items():
         for name, source in {"now": None, **({"old": old} if old else {})}.items():
             slow = source and kind.endswith(".heic")

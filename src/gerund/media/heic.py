@@ -84,11 +84,11 @@ def _picture(item: Item, factor: int, sample: bool = False) -> Image.Image:
     if len(tiles) > 1 and (wide % factor or high % factor):
         raise _Unusual
     places = [divmod(number, across) for number in range(len(tiles))]
-    # A sixth of the tiles, spread over the photo, or else the top 500 rows or so of each.
+    # A sixth of the tiles, spread over the photo, or else the top 400 rows or so of each.
     by_tiles = sample and len(tiles) >= _MANY_TILES
     if by_tiles:
         places = [(r, c) for r, c in places if r % 2 and (c + r // 2) % 3 == 1]
-    share = max(high // 500, 2) if sample and not by_tiles else 1
+    share = max(high // 370, 2) if sample and not by_tiles else 1
     canvas = Image.new("RGBA", (-(-width // factor), -(-height // factor)))
     frames = _frames([tiles[row * across + column] for row, column in places], share)
     small, reformatter = (-(-wide // factor), -(-high // factor)), VideoReformatter()
