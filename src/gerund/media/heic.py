@@ -90,7 +90,7 @@ def _picture(item: Item, factor: int, sample: bool = False) -> Image.Image:
         places = [(r, c) for r, c in places if r % 2 and (c + r // 2) % 3 == 1]
     share = max(high // 370, 2) if sample and not by_tiles else 1
     canvas = Image.new("RGBA", (-(-width // factor), -(-height // factor)))
-    frames = _frames([tiles[row * across + column] for row, column in places], share)
+    frames = _frames([tiles[row * across + column] for row, column in places], share, factor >= 8)
     small, reformatter = (-(-wide // factor), -(-high // factor)), VideoReformatter()
     for (row, column), frame in zip(places, frames, strict=True):
         if (frame.width, frame.height) != (wide, high):
@@ -102,7 +102,7 @@ def _picture(item: Item, factor: int, sample: bool = False) -> Image.Image:
     return _as_shown(canvas, item, factor)
 
 
-def _frames(tiles: list[Item], share: int) -> Iterator[av.VideoFrame]:
+def _frames(tiles: list[Item], share: int, rough: bool) -> Iterator[av.VideoFrame]:
     """Each tile's picture. With a `share` over 1, only the start of its data is decoded."""
     decoder: Any = None
     settings = b""
@@ -112,6 +112,8 @@ def _frames(tiles: list[Item], share: int) -> Iterator[av.VideoFrame]:
             decoder.extradata = settings = bytes(tile.get(b"hvcC"))
             decoder.thread_count = 1
             decoder.options = {"max_pixels": str(2 * tile.size[0] * tile.size[1] + 2**16)}
+            if rough:  # These filters smooth single pixels, which shrinking averages anyway.
+                decoder.options["skip_loop_filter"] = "all"
         data = tile.data if share == 1 else _start_of(tile.data, share)
         frames = [*decoder.decode(av.Packet(data)), *decoder.decode(None)]
         decoder.flush_buffers()
