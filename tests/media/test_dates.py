@@ -113,6 +113,7 @@ def test_without_a_date_the_modified_time_counts(tmp_path, fake_encoder, name):
 def test_a_video_takes_its_date_from_a_sidecar(tmp_path, fake_encoder):
     write_video(tmp_path / "a.mp4", shots([scene(0)], [0, 0.5]))
     put(tmp_path / "a.mp4.json", TAKEOUT)
+    put(tmp_path / "a.xmp", xmp('exif:DateTimeOriginal="2020-01-01"'))  # Perhaps a photo's.
     gerund.index(tmp_path, encoder=fake_encoder)
     assert stored_dates() == [NOON]
 

@@ -14,7 +14,7 @@ from PIL import ExifTags, Image, IptcImagePlugin
 
 from gerund.errors import UnreadableFile
 from gerund.media.photos import opened_photo
-from gerund.readers.filenames import suffix_of
+from gerund.readers.filenames import kind_by_name, suffix_of
 
 MOST_SIDECAR_BYTES = 2**22
 _TAG = ExifTags.Base
@@ -95,8 +95,10 @@ def _in_sidecar(sidecar: str, path: str) -> _Dates:
     else:
         content = content.replace(b"\0", b"")  # UTF-16
         owner = _property(content, b"SidecarForExtension").decode("latin-1").lower()
+        # Beside a video, `IMG_1.xmp` may well be about a photo of that name.
+        doubtful = kind_by_name(path) == "video" and len(sidecar) < len(os.path.abspath(path)) + 4
         if owner in ("", suffix_of(path)[1:]):
-            yield from _in_xmp(content, "sidecar")
+            yield from _in_xmp(content, "digitised" if doubtful and not owner else "sidecar")
 
 
 def _in_xmp(packet: bytes | str, source: str) -> _Dates:

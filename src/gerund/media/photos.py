@@ -105,18 +105,17 @@ def _decode(file: IO[bytes], least: int | None, encoder: int | None = None) -> l
     # A phone's 12 megapixels, at an eighth of their width, are a little short of twice 224.
     lean = encoder * 3 // 2 if encoder else least
     if raw.is_raw(file):
-        with _one_large_photo:
-            return [shown(raw.decode(_bytes(file), lean, _most_pixels()), least)]
+        return [shown(raw.decode(_bytes(file), lean, _most_pixels(), _one_large_photo), least)]
     if _bytes(file, 12).startswith(jpegxl.SIGNATURES):
         return [_decode_jpegxl(_bytes(file), least)]
     image, size = _open(file)
     if image.format in ("JPEG", "MPO"):
         return [_decode_jpeg(file, image, size, lean if min(size) >= 8 * (lean or 0) else least)]
     image.info.update(_colour_codes(file, image))
+    if image.format == "HEIF" and (small := _reduced_heic(_bytes(file), lean, encoder)):
+        small.info = image.info
+        return [shown(small, least)]
     with _room_for(image.width * image.height):
-        if image.format == "HEIF" and (small := _reduced_heic(_bytes(file), lean, encoder)):
-            small.info = image.info
-            return [shown(small, least)]
         if image.format in animations.FORMATS and getattr(image, "is_animated", False):
             moments = animations.MOMENTS if encoder else 1
             return animations.main_frames(image, lambda frame: shown(frame, least), moments)

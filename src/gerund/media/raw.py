@@ -4,7 +4,7 @@ import io
 import math
 import re
 import struct
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from typing import IO, Any
 
 from PIL import ExifTags, Image
@@ -60,8 +60,13 @@ def raw_size(data: bytes) -> tuple[int, int]:
     return (sizes.height, sizes.width) if sizes.flip & 4 else (sizes.width, sizes.height)
 
 
-def decode(data: bytes, least: int | None, most_pixels: float) -> Image.Image:
-    """The camera's own preview if it has `least` pixels a side, or else the developed picture."""
+def decode(
+    data: bytes, least: int | None, most_pixels: float, room: AbstractContextManager[Any]
+) -> Image.Image:
+    """The camera's own preview if it has `least` pixels a side, or else the developed picture.
+
+    Developing takes much memory, and so waits for `room`.
+    """
     import rawpy
 
     try:
@@ -76,9 +81,10 @@ def decode(data: bytes, least: int | None, most_pixels: float) -> Image.Image:
                     preview.getexif()[_TAG.Orientation] = _ORIENTATIONS[sizes.flip & 7]
                     return preview
             halved = least is not None and side >= 2 * least
-            pixels = raw.postprocess(
-                half_size=halved, use_camera_wb=True, gamma=(2.4, 12.92), auto_bright_thr=0.001
-            )
+            with room:
+                pixels = raw.postprocess(
+                    half_size=halved, use_camera_wb=True, gamma=(2.4, 12.92), auto_bright_thr=0.001
+                )
     except rawpy.LibRawError as error:
         raise UnreadableFile(
             "a camera raw file that is damaged, or from a camera that LibRaw does not know. "
