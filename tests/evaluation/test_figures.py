@@ -95,15 +95,17 @@ def test_a_label_that_the_list_lacks_is_none_of_these_in_photos_and_video(engine
 def test_each_group_is_judged_on_its_own_labels(engine, table):
     listed = "hue: red, blue; coat: blue coat, red coat"
     rows = [("a.mp4", "red", 0, 4), ("a.mp4", "blue", 4, 10), ("a.mp4", "blue coat", 2, 6)]
+    rows += [("b.mp4", "red", 2, 6)]
     figures = engine.evaluate(table(TIMED, *rows), listed, **ALWAYS).figures
     hue, coat = figures.pop("groups").values()
     assert figures == hue
     assert (hue["frame_accuracy"], coat["frame_accuracy"]) == (near(1), near(0.5))
-    assert coat["labelled_seconds"] == 4
+    assert (coat["labelled_seconds"], coat["videos"]) == (4, 1)
+    assert sum(row["unjudged_seconds"] for row in coat["per_action"]) == near(6 + 6)
 
     rows = [("red.png", "red", "hue"), ("blue.png", "blue", "hue")]
     rows += [("red.png", "blue coat", "coat"), ("green.png", "red coat", "coat")]
-    hue, coat = engine.evaluate(table("path,action,group", *rows[:3], rows[3]))["groups"].values()
+    hue, coat = engine.evaluate(table("path,action,group", *rows))["groups"].values()
     assert (hue["photos"], hue["top1"], coat["photos"]) == (2, 1, 2)
     assert coat["per_action"][0]["recall"] == 0
 

@@ -20,7 +20,7 @@ MISTAKES = 30
 MEANINGS = {
     "top1": "The best action is a true one",
     "top5": "One of the five best is true",
-    "map": "Mean average precision, ranking the photos for each action",
+    "map": "Mean average precision, over the labelled actions",
     "recall_at_1": "The share of true actions that come first",
     "recall_at_5": "The share of true actions among the five best",
     "kappa": "Cohen's kappa: agreement beyond chance",
@@ -39,6 +39,7 @@ MEANINGS = {
     "people_missed": "Labelled people who were not found, and count as wrong",
     "segment_iou": "The overlap of labelled and found segments",
 }
+_TIME_COLUMNS = {"seconds": "Labelled s", "unjudged_seconds": "Answered, unlabelled s", "f1": "F1"}
 _STYLE = """
 .plots { display: flex; flex-wrap: wrap; gap: 2rem; } .plots figure { width: 21rem; }
 svg text { fill: var(--muted); font-size: 11px; } svg line { stroke: var(--line); }
@@ -98,7 +99,7 @@ def _time_details(figures: Figures, sides: tuple[str, str]) -> list[str]:
     heading = ["Person", "Video", "Seconds", "Time that agrees", "Kappa"]
     return [
         "<h2>Each action, weakest first</h2>",
-        _action_table(figures["per_action"], {"seconds": "Seconds", "f1": "F1"}),
+        _action_table(figures["per_action"], _TIME_COLUMNS),
         f"<h2>Confusion matrix</h2><p>Seconds. Rows: {sides[0]}. Columns: {sides[1]}.</p>",
         _table(["", *map(_text, names)], matrix),
         f"<h2>Each person</h2>{_table(heading, people)}" if people else "",

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from html import escape
+from itertools import count
 from pathlib import Path
 
 from gerund.errors import UnreadableFile
@@ -39,11 +40,11 @@ def timelines_html(groups: Mapping[str, Agreement], sides: tuple[str, str]) -> s
     """The videos with most disagreement first. `sides` names the two timelines."""
     videos: dict[Path, list[tuple[str, Comparison]]] = {}
     for name, agreement in groups.items():
-        for comparison in agreement.comparisons:
+        for comparison in (*agreement.comparisons, *agreement.unlabelled):
             videos.setdefault(comparison.path, []).append((name, comparison))
     worst = sorted(videos, key=lambda path: -sum(x.wrong_seconds for _, x in videos[path]))
-    count = f"The {MOST_VIDEOS} of {len(worst):,} videos" if worst[MOST_VIDEOS:] else "The videos"
-    return f"<h2>Timelines</h2><p>{count} with most disagreement come first.</p>" + "".join(
+    which = f"The {MOST_VIDEOS} of {len(worst):,} videos" if worst[MOST_VIDEOS:] else "The videos"
+    return f"<h2>Timelines</h2><p>{which} with most disagreement come first.</p>" + "".join(
         _video(path, videos[path], groups, sides) for path in worst[:MOST_VIDEOS]
     )
 
@@ -55,7 +56,9 @@ def _video(
     sides: tuple[str, str],
 ) -> str:
     length = max(span.end for _, x in pairs for span in (*x.labels, *x.answers)) or 1.0
-    names = {name: [action.name for action in x.actions] for name, x in groups.items()}
+    # Steps of the golden angle keep neighbours in the list apart.
+    hues = (f"{(250 + 137.5 * step) % 360:.0f}" for step in count())
+    names = {name: [(x.name, next(hues)) for x in own.actions] for name, own in groups.items()}
     rows = []
     for group, pair in sorted(pairs, key=lambda x: str(x[1].person or ""))[:MOST_PAIRS]:
         person = f"person {pair.person}" if isinstance(pair.person, int) else pair.person
@@ -74,8 +77,8 @@ def _video(
     )
 
 
-def _lane(spans: Sequence[Span], names: Sequence[str], length: float) -> str:
-    """Labels that overlap go on rows of their own. None of these lies under the first."""
+def _lane(spans: Sequence[Span], actions: Sequence[tuple[str, str]], length: float) -> str:
+    """Labels that overlap go on rows of their own. `actions` are names and hues."""
     ends: list[float] = []
     bars = []
     for span in sorted(joined(spans), key=lambda span: (span.action != NONE, span.start)):
@@ -83,9 +86,8 @@ def _lane(spans: Sequence[Span], names: Sequence[str], length: float) -> str:
         if span.action != NONE:
             row = next((row for row, end in enumerate(ends) if end <= span.start), len(ends))
             ends[row : row + 1] = [span.end]
-            # Steps of the golden angle keep neighbours in the list apart.
-            look = f'style="background:oklch(.83 .11 {(250 + 137.5 * span.action) % 360:.0f});'
-            name = escape(names[span.action])
+            name, hue = map(escape, actions[span.action])
+            look = f'style="background:oklch(.83 .11 {hue});'
         left, width = span.start / length, (span.end - span.start) / length
         bars.append(
             f'<i {look}left:{left:.3%};width:{width:.3%};top:{1.5 * row}rem" '

@@ -33,6 +33,8 @@ class Agreement:
 
     actions: Sequence[Action]
     comparisons: list[Comparison] = field(default_factory=list)
+    unlabelled: list[Comparison] = field(default_factory=list)
+    """Of the tracks whose labels are all of other groups."""
 
     def add(
         self,
@@ -48,7 +50,8 @@ class Agreement:
             for x, row in bouts(answers)
             for place in [int(answers.choices[row])]
         ]
-        self.comparisons.append(Comparison(spans, said, count, path, person, answers))
+        comparison = Comparison(spans, said, count, path, person, answers)
+        (self.comparisons if spans else self.unlabelled).append(comparison)
 
     def add_segments(self, segments: Sequence[Segment], spans: Sequence[Span]) -> None:
         """Judge a timeline that has no scores."""
@@ -117,9 +120,10 @@ class Agreement:
     def _per_action(self) -> list[dict[str, Any]]:
         seconds = self._by_video(lambda x: x.action_seconds.T)
         lows, highs = metrics.resampled_interval(metrics.share, seconds[..., [2, 0]])
+        overall = seconds.sum(axis=0) + sum(x.action_seconds.T for x in self.unlabelled)
         rows = []
         for action, totals, low, high in zip(
-            self.actions, seconds.sum(axis=0), lows.tolist(), highs.tolist(), strict=False
+            self.actions, overall, lows.tolist(), highs.tolist(), strict=False
         ):
             labelled, answered, both, elsewhere = totals.tolist()
             recall, precision, f1 = metrics.share(

@@ -34,8 +34,7 @@ def judge(
         first = track.labels[0]
         person = track.footage.subject or None if first.person is None else first.person
         for name, answers in pipeline.predict_track(track.footage).items():
-            if spans := spans_for(name, track.labels, key):
-                totals[name].add(answers, spans, first.path, person)
+            totals[name].add(answers, spans_for(name, track.labels, key), first.path, person)
     for (path, person), labels in by_subject(missed).items():
         for name, total in totals.items():
             if spans := spans_for(name, labels, key):

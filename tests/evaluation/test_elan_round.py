@@ -1,0 +1,106 @@
+"""Export to ELAN, edit with pympi, correct, and export again."""
+
+import shutil
+from itertools import pairwise
+from pathlib import Path
+
+import pympi
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from people.figures import BlockDetector
+
+GROUPS = {"hue": ["red", "green", "blue"], "coat": ["red coat", "blue coat"]}
+PEOPLE = {"people": True, "strictness": 0}
+
+
+def coding(file):
+    eaf = pympi.Eaf(file)
+    aligned = eaf.get_tier_ids_for_linguistic_type("action")
+    return {tier: sorted(eaf.get_annotation_data_for_tier(tier)) for tier in aligned}
+
+
+def edit(file, tiers):
+    eaf = pympi.Eaf(file)
+    for tier, annotations in tiers.items():
+        for name in (*eaf.get_child_tiers_for(tier), tier):
+            eaf.remove_all_annotations_from_tier(name)
+        for annotation in annotations:
+            eaf.add_annotation(tier, *annotation)
+    eaf.to_file(file)
+
+
+@st.composite
+def timelines(draw, names):
+    """Annotations with blanks between some, and no two of one action that touch."""
+    cuts = sorted({0, 6000, *draw(st.sets(st.integers(1, 5999), max_size=4))})
+    annotations, name = [], None
+    for start, end in pairwise(cuts):
+        name = draw(st.sampled_from([x for x in (None, *names) if x != name or x is None]))
+        annotations += [(start, end, name)] if name else []
+    return annotations
+
+
+EDITS = st.fixed_dictionaries(
+    {},
+    optional={
+        group + whom: timelines(names)
+        for group, names in GROUPS.items()
+        for whom in ("", "@1", "@2")
+    },
+)
+
+
+@settings(max_examples=15)
+@given(EDITS)
+def test_edits_come_back_to_the_millisecond_for_each_group_and_person(engine, edits):
+    """Each round starts from the corrections of the last, as a coder's second pass does."""
+
+    def export():
+        options = PEOPLE | {"detector": BlockDetector(), "overwrite": True}
+        engine.export("pair.mp4", "elan", "pair.eaf", GROUPS, **options)
+        return coding("pair.eaf")
+
+    before = export()
+    assert len(before) == 6
+    edit("pair.eaf", edits)
+    engine.correct("pair.eaf")
+    if any((before | edits).values()):
+        assert export() == before | edits
+
+
+def test_an_actions_last_annotation_stays_deleted(engine):
+    engine.export("a.mp4", "elan", "study", GROUPS["hue"])
+    (red, _) = coding("study/a.eaf")["action"]
+    edit("study/a.eaf", {"action": [(123, red[1] - 457, "red")]})
+    engine.correct("study")
+    (video,) = engine.tag("a.mp4", GROUPS["hue"])
+    assert [(x.start, x.action) for x in video.segments] == [
+        (0, None),
+        (0.123, "red"),
+        (pytest.approx((red[1] - 457) / 1000), None),
+    ]
+
+
+def test_an_action_that_the_coder_adds_overrules_and_shows_once_listed(engine, caplog):
+    engine.export("a.mp4", "elan", "a.eaf", GROUPS["hue"])
+    edit("a.eaf", {"action": [(0, 2000, "red"), (2000, 10_000, "violet")]})
+    engine.correct("a.eaf")
+    assert '"violet"' in caplog.text
+    for added, answer in (([], None), (["violet"], "violet")):
+        (video,) = engine.tag("a.mp4", GROUPS["hue"] + added)
+        assert [x.action for x in video.segments] == ["red", answer]
+
+
+def test_a_study_that_moved_is_evaluated_and_learned_from(engine):
+    found = {"people": True, "detector": BlockDetector()}
+    Path("old/videos").mkdir(parents=True)
+    shutil.move("pair.mp4", "old/videos/my pair.mp4")
+    engine.export("old/videos", "elan", "old/study", GROUPS, **found, strictness=0)
+    shutil.move("old", "new")
+    recognizer = engine.learn("new/study", **found).recognizer
+    assert {action.name for action in recognizer.actions} == {*GROUPS["hue"], *GROUPS["coat"]}
+    figures = engine.evaluate("new/study", **found, strictness=0).figures
+    for group in figures["groups"].values():
+        assert [row["person"] for row in group["per_person"]] == [None, 1, 2]
+        assert group["frame_accuracy"] == pytest.approx(1)
