@@ -1,8 +1,9 @@
 """The ways that people tag photos today. Each prints a JSON line a photo, as `gerund tag` does.
 
-    python benchmarks/peers.py PEER FOLDER ACTIONS.txt
+    python benchmarks/peers.py PEER FOLDER ACTIONS.txt [GRAPHS]
 
-They all use Gerund's default model and the plain prompt, and decode in threads where that helps.
+They use the plain prompt, and decode in threads where that helps. All but "large" run Gerund's
+default model. GRAPHS is the folder that benchmarks/onnx_graphs.py wrote.
 """
 
 import json
@@ -15,26 +16,31 @@ import numpy as np
 from PIL import Image
 
 MODEL = "google/siglip2-base-patch16-224"
+LARGE = "google/siglip2-large-patch16-256"
 PROMPT = "this is a photo of {}."
 BATCH = 16
 
 
-def pixel_batches(paths):
-    def load(path):
-        with Image.open(path) as image:
-            return np.asarray(image.convert("RGB").resize((224, 224), Image.Resampling.BILINEAR))
+def load(path, side):
+    with Image.open(path) as image:
+        return np.asarray(image.convert("RGB").resize((side, side), Image.Resampling.BILINEAR))
 
+
+def scaled(pixels):
+    return (np.stack(pixels).astype(np.float32) / 127.5 - 1).transpose(0, 3, 1, 2).copy()
+
+
+def pixel_batches(paths, side):
     with ThreadPoolExecutor(2) as pool:
         for start in range(0, len(paths), BATCH):
-            pixels = np.stack(list(pool.map(load, paths[start : start + BATCH])))
-            yield (pixels.astype(np.float32) / 127.5 - 1).transpose(0, 3, 1, 2).copy()
+            yield scaled(list(pool.map(lambda x: load(x, side), paths[start : start + BATCH])))
 
 
 def label_vectors(model, labels):
     from transformers import AutoTokenizer
 
     phrases = [PROMPT.format(label) for label in labels]
-    tokens = AutoTokenizer.from_pretrained(MODEL)(
+    tokens = AutoTokenizer.from_pretrained(model.name_or_path)(
         phrases, padding="max_length", max_length=64, return_tensors="pt"
     )
     vectors = model.get_text_features(input_ids=tokens["input_ids"]).pooler_output.float().numpy()
@@ -49,55 +55,36 @@ def zero_shot_pipeline(paths, labels):
         yield classify(path, candidate_labels=labels, hypothesis_template=PROMPT)[0]["label"]
 
 
-def batched(paths, labels, dtype):
+def batched(paths, labels, dtype, name=MODEL):
     import torch
     from transformers import AutoModel
 
     torch.set_grad_enabled(False)
-    model = AutoModel.from_pretrained(MODEL, dtype=getattr(torch, dtype))
+    model = AutoModel.from_pretrained(name, dtype=getattr(torch, dtype))
     texts = label_vectors(model, labels)
-    for pixels in pixel_batches(paths):
+    for pixels in pixel_batches(paths, model.config.vision_config.image_size):
         photos = model.get_image_features(pixel_values=torch.from_numpy(pixels).to(model.dtype))
         yield from (
             labels[best] for best in (photos.pooler_output.float().numpy() @ texts.T).argmax(1)
         )
 
 
-def export_onnx(labels, folder):
-    """Done before the clock starts, as rclip and Immich download such a file ready-made."""
-    import torch
-    from transformers import AutoModel
-
-    class Vision(torch.nn.Module):
-        def __init__(self, model):
-            super().__init__()
-            self.model = model
-
-        def forward(self, pixels):
-            return self.model(pixel_values=pixels).pooler_output
-
-    torch.set_grad_enabled(False)
-    model = AutoModel.from_pretrained(MODEL, attn_implementation="eager")
-    np.save(folder / "labels.npy", label_vectors(model, labels))
-    torch.onnx.export(
-        Vision(model.vision_model),
-        (torch.zeros(2, 3, 224, 224),),
-        folder / "vision.onnx",
-        input_names=["pixels"],
-        dynamic_axes={"pixels": {0: "batch"}},
-        dynamo=False,
-    )
-
-
-def onnx_runtime(paths, labels, folder):
+def onnx_runtime(paths, labels, graph):
+    """A photo at a time on each core, which is quicker than batches spread over the cores."""
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()
-    session = onnxruntime.InferenceSession(folder / "vision.onnx")
-    texts = np.load(folder / "labels.npy")
-    for pixels in pixel_batches(paths):
-        (photos,) = session.run(None, {"pixels": pixels})
-        yield from (labels[best] for best in (photos @ texts.T).argmax(1))
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    session = onnxruntime.InferenceSession(graph, options)
+    texts = np.load(graph.with_name("labels.npy"))
+
+    def answer(path):
+        (photos,) = session.run(None, {"pixels": scaled([load(path, 224)])})
+        return labels[(photos @ texts.T).argmax()]
+
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        yield from pool.map(answer, paths)
 
 
 def main():
@@ -105,14 +92,13 @@ def main():
     peer, folder, actions = sys.argv[1], Path(sys.argv[2]), Path(sys.argv[3])
     paths = sorted(str(path) for path in folder.rglob("*.*"))
     labels = actions.read_text().splitlines()
-    if peer == "export-onnx":
-        export_onnx(labels, actions.parent)
-        return
     answers = {
         "pipeline": lambda: zero_shot_pipeline(paths, labels),
         "fp32": lambda: batched(paths, labels, "float32"),
         "bf16": lambda: batched(paths, labels, "bfloat16"),
-        "onnx": lambda: onnx_runtime(paths, labels, actions.parent),
+        "large": lambda: batched(paths, labels, "bfloat16", LARGE),
+        "onnx-fp32": lambda: onnx_runtime(paths, labels, Path(sys.argv[4], "fp32.onnx")),
+        "onnx-int8": lambda: onnx_runtime(paths, labels, Path(sys.argv[4], "int8.onnx")),
     }[peer]()
     for path, answer in zip(paths, answers, strict=True):
         print(json.dumps({"path": path, "actions": [{"name": answer}]}), flush=True)

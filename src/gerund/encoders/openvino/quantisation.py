@@ -36,7 +36,8 @@ def _levels(inputs: Node, layer: Layer, shape: tuple[int, ...]) -> Node:
     return ops.fake_quantize(inputs, low, high, np.float32(0), np.float32(255), 256)
 
 
-def _convolved(levels: Node, layer: Layer) -> Node:
+def rounded(layer: Layer) -> tuple[Matrix, Matrix, Matrix]:
+    """Whole-number weights for the inputs' levels, and each output's scale and offset."""
     low, high, mean, mean_level = layer.ranges
     stretched = layer.weight * ((high - low) / 255)  # This undoes the inputs' stretch.
     scale = np.maximum(np.abs(stretched).max(axis=1), 1e-20) / 127
@@ -44,7 +45,11 @@ def _convolved(levels: Node, layer: Layer) -> Node:
     whole = np.rint(stretched, out=stretched)
     # The bias makes the layer exact on average. A GELU's many small outputs all round one way,
     # which would otherwise shift every vector alike.
-    offset = layer.bias + layer.weight @ mean - scale * (whole @ mean_level)
+    return whole, scale, layer.bias + layer.weight @ mean - scale * (whole @ mean_level)
+
+
+def _convolved(levels: Node, layer: Layer) -> Node:
+    whole, scale, offset = rounded(layer)
     kernel = ops.convert(ops.constant(whole.astype(np.int8)[:, :, None, None]), np.float32)
     kernel = ops.multiply(kernel, scale[:, None, None, None])
     outputs = ops.convolution(levels, kernel, [1, 1], [0, 0], [0, 0], [1, 1])
