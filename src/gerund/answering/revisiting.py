@@ -90,5 +90,5 @@ def _pixels(seen: Observations, row: int, size: int) -> Image.Image:
 
     if seen.subjects[row] == SCENE:
         return decode(size)
-    box = seen.boxes[row][None]
-    return crops.Picture(decode, size).crops(box, box, size)[0]
+    picture = crops.Picture(decode, size)
+    return picture.crop(picture.window(seen.boxes[row]), size)
