@@ -8,6 +8,7 @@ import pillow_heif
 from conftest import EXAMPLES
 from PIL import Image
 
+pillow_heif.register_heif_opener()
 SCENE = Image.open(EXAMPLES / "astronaut.jpg").convert("RGB").resize((192, 128))
 OTHER = Image.open(EXAMPLES / "cat.jpg").convert("RGB").resize((192, 128))
 SCENE.info, OTHER.info = {}, {}

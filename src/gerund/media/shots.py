@@ -5,7 +5,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -49,7 +48,7 @@ def as_shots(files: list[Found]) -> list[Found]:
     if new:
         memo.keep(new)
     return [
-        replace(x, companions=companions[x.path]) if x.path in companions else x
+        x._replace(companions=companions[x.path]) if x.path in companions else x
         for x in files
         if x.path not in joined
     ]

@@ -2,9 +2,9 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass
 from glob import escape, glob
 from pathlib import Path
+from typing import NamedTuple
 
 RAW_SUFFIXES = frozenset(
     ".dng .cr2 .cr3 .crw .nef .nrw .arw .sr2 .srf .raf .orf .ori .rw2 .rwl .pef .srw .x3f .3fr "
@@ -40,8 +40,7 @@ _COPIES = frozenset(
 _RENDERS = ("ipod photo cache", "render files", "transcoded media", "analysis files", "derivatives")
 
 
-@dataclass(frozen=True, slots=True)
-class Found:
+class Found(NamedTuple):
     path: str
     kind: str | None
     """"photo" or "video" by the name's ending, else None."""
