@@ -223,10 +223,10 @@ def test_a_sidecar_that_namesakes_could_share_is_one_files(kind, stated, tmp_pat
 
 def test_a_jpegs_keywords_go_to_the_sidecar_of_its_raw_file(tmp_path):
     result, raw = picture(tmp_path / "a.jpg"), picture(tmp_path / "a.tif")
-    edit(raw.path, "-XMP:Rating=5")
+    edit(raw.path, "-XMP:Rating=5", "-IPTC:Keywords=lake")
     os.rename(raw.path, tmp_path / "a.nef")
     tags = xmp_tags(beside(result, "lightroom"))
-    assert (tags["FileName"], tags["Rating"], tags["Subject"]) == ("a.xmp", 5, ["cooking"])
+    assert (tags["FileName"], tags["Rating"], tags["Subject"]) == ("a.xmp", 5, ["lake", "cooking"])
 
 
 def test_each_file_of_a_shot_gets_its_keywords(tmp_path):

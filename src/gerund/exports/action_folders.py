@@ -56,11 +56,14 @@ def _fill(results: Sequence[Result], destination: Destination, copies: bool) -> 
     for folder in folders | {path.parent for path in ledger.stamps}:
         atomic.sweep(folder)
     if destination.overwrite:
+        # Version 0.2.0 recorded no links, so any in a folder without a record may be its.
+        others_links = doubles - spare - users_own
+        kept = sorted(x for x in others_links if x.parent in folders or not ledger.stamps)
         # First, as a file system that ignores case may know a new place by a stale one's name.
         ledger.remove(spare - places.keys())
-        if kept := sorted(x for x in doubles - spare - users_own if x.parent in folders):
+        if kept:
             logger.warning(
-                "%d of the links in these folders, such as %s, are no longer answers. They stay, "
+                "%d of the links in these folders, such as %s, are not among the answers. They stay, "
                 "as Gerund has no record of making them.",
                 len(kept),
                 kept[0],

@@ -9,7 +9,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import IO, Any
 
-from PIL import ExifTags, Image, IptcImagePlugin
+from PIL import ExifTags, Image, IptcImagePlugin, TiffTags
+from PIL.TiffImagePlugin import ImageFileDirectory_v2
 
 from gerund.errors import UnreadableFile
 from gerund.exports.xmp.packet import MALFORMED, Packet, Value, key
@@ -24,6 +25,7 @@ _EXTENSION = b"http://ns.adobe.com/xmp/extension/\0"
 _OF_THE_BYTES = re.compile(  # these describe how this one file is stored, and would soon be wrong
     r"http://ns\.google\.com/photos/(1\.0/(container|image|depthmap|audio)|dd)/"
     r"|http://ns\.adobe\.com/(hdr-gain-map/|xmp/note/|tiff/1\.0/Orientation$)"
+    r"|http://ns\.apple\.com/HDRGainMap/"
 )
 _IPTC = {
     5: "dc:title",
@@ -99,7 +101,9 @@ def _of_photo(file: IO[bytes]) -> tuple[list[bytes] | None, list[tuple[str, list
         older += _iptc(IptcImagePlugin.getiptcinfo(image) or {})  # type: ignore[arg-type]
     # Pillow's errors for damaged EXIF are of many kinds, and what was read before them is kept.
     with suppress(Exception):
-        if not exif:  # TIFF, and most raw files
+        file.seek(0)
+        if (head := file.read(8)).startswith((b"II*\0", b"MM\0*")):  # TIFF, and most raw files
+            older += _iptc(_datasets(_tiff_iptc(file, head)))
             file.seek(0)
             exif = Image.Exif()
             exif.load_from_fp(file)  # type: ignore[arg-type]
@@ -125,13 +129,21 @@ def _extended(segments: Any) -> bytes:
     return b"".join(part[40:] for part in sorted(parts, key=lambda part: part[:40]))
 
 
+def _tiff_iptc(file: IO[bytes], head: bytes) -> bytes:
+    tags = ImageFileDirectory_v2(head)
+    file.seek(tags.next)
+    tags.load(file)
+    tags.tagtype[ExifTags.Base.IPTCNAA] = TiffTags.UNDEFINED  # by custom it claims to be numbers
+    return tags.get(ExifTags.Base.IPTCNAA, b"")
+
+
 def _raw_profile(image: Image.Image, kind: str) -> bytes:
     """In a PNG: a blank line, a name, a length, and then hexadecimal digits."""
     return bytes.fromhex("".join(image.info.get(f"Raw profile type {kind}", "").split("\n")[3:]))
 
 
 def _datasets(data: bytes) -> dict[tuple[int, int], list[bytes]]:
-    """IPTC's fields, which Pillow reads only from JPEG and TIFF."""
+    """IPTC's fields, which Pillow reads from no PNG or raw file."""
     fields, at = defaultdict(list), 0
     while found := _DATASET.search(data, at):
         at = found.end() + int.from_bytes(found[2])
