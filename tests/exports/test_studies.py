@@ -63,6 +63,7 @@ def test_an_elan_tier_for_each_person_and_group_reads_back_with_its_edits(tmp_pa
         f"{group}{who}" for who in ("", "@1", "@Ada") for group in ("posture", "activity")
     ]
     assert document.get_annotation_data_for_tier("posture@1")[1] == (1001, 4000, "sitting")
+    assert list(document.timeslots.values()) == sorted(document.timeslots.values())
     document.add_annotation("activity@Ada", 2503, 3007, "reading")
     document.to_file(str(out))
     labels = [x for x in read_labels(out) if (x.person, x.group) == ("Ada", "activity")]

@@ -63,8 +63,8 @@ def _fill(results: Sequence[Result], destination: Destination, copies: bool) -> 
         ledger.remove(spare - places.keys())
         if kept:
             logger.warning(
-                "%d of the links in these folders, such as %s, are not among the answers. They stay, "
-                "as Gerund has no record of making them.",
+                "%d of the links in these folders, such as %s, are not among the answers. "
+                "They stay, as Gerund has no record of making them.",
                 len(kept),
                 kept[0],
             )

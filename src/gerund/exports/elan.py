@@ -64,6 +64,7 @@ def _eaf(listed: Sequence[Action], video: Result, file: Path, target: Path) -> s
         # What the tier covers, so that a blank can be read back as none of these.
         if covered := tier.answer.segments:
             _note(header, f"gerund:tier:{name}", f"{covered[0].start:.3f} {covered[-1].end:.3f}")
+    slots[:] = sorted(slots, key=lambda slot: int(slot.attrib["TIME_VALUE"]))
     crowd = Crowd(video)
     for person in video.people or ():
         if person.track:
