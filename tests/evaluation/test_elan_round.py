@@ -103,4 +103,4 @@ def test_a_study_that_moved_is_evaluated_and_learned_from(engine):
     figures = engine.evaluate("new/study", **found, strictness=0).figures
     for group in figures["groups"].values():
         assert [row["person"] for row in group["per_person"]] == [None, 1, 2]
-        assert group["frame_accuracy"] == pytest.approx(1)
+        assert (group["frame_accuracy"], group["confusions"]) == (1, [])

@@ -128,7 +128,7 @@ def _from_examples(
         taught.recognizer,
         "motion" if labelled.tracks else DEFAULT_METHOD,
         summary.photos + summary.videos,
-        len({label.path for label in labelled.every_label if label.action is None}),
+        len({x.path for x in labelled.every_label} - {x.path for x in labels if x.action}),
         taught.accuracy,
         taught.name_accuracy,
         summary,

@@ -125,5 +125,10 @@ class Comparison:
         )
 
 
+def in_milliseconds(start: float, end: float, action: int) -> Span:
+    """As other tools keep times, so that their rounding is no disagreement."""
+    return Span(round(start, 3), round(end, 3), action)
+
+
 def _lasting(spans: Sequence[Span]) -> list[Span]:
     return joined([span for span in spans if span.action != NONE and span.end > span.start])

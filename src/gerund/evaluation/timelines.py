@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from gerund.answering.summarising import bouts
-from gerund.evaluation.comparing import Comparison
+from gerund.evaluation.comparing import Comparison, in_milliseconds
 from gerund.evaluation.figures import CONFUSIONS, ranking_figures
 from gerund.evaluation.labelled import NONE as NONE_NAME
 from gerund.model import metrics
@@ -46,7 +46,9 @@ class Agreement:
         """Judge one track's answers. A tree's broader answer stands for its best action."""
         count = len(self.actions)
         said = [
-            Span(x.start, x.end, place if place < count else int(answers.scores[row].argmax()))
+            in_milliseconds(
+                x.start, x.end, place if place < count else int(answers.scores[row].argmax())
+            )
             for x, row in bouts(answers)
             for place in [int(answers.choices[row])]
         ]

@@ -8,7 +8,7 @@ from gerund.answering.pipeline import Pipeline
 from gerund.answering.questions import Question
 from gerund.encoders.base import Encoder
 from gerund.evaluation.coding import Key
-from gerund.evaluation.comparing import Comparison
+from gerund.evaluation.comparing import Comparison, in_milliseconds
 from gerund.evaluation.timelines import Agreement
 from gerund.model.actions import Action, by_group
 from gerund.model.annotations import Annotation
@@ -44,7 +44,11 @@ def judge(
 
 def spans_for(group: str, labels: Iterable[Annotation], key: Key) -> list[Span]:
     answers = ((label, key.answer(label, group)) for label in labels)
-    return [Span(x.start or 0.0, x.end or 0.0, place) for x, place in answers if place is not None]
+    return [
+        in_milliseconds(x.start or 0.0, x.end or 0.0, place)
+        for x, place in answers
+        if place is not None
+    ]
 
 
 def by_subject(

@@ -138,7 +138,8 @@ def _playlist(
             _check_total(row, sum(lengths) + length_of(videos[-1]))
     playlist = list(zip(videos, accumulate(lengths, initial=0.0), strict=False))
     runs_on = all(min(starts.get(path, [begin])) >= begin - _SLACK for path, begin in playlist)
-    return playlist if runs_on else []
+    # A video starts no later than its first event, whatever the lengths add up to.
+    return [(x, min([begin, *starts.get(x, [])])) for x, begin in playlist] if runs_on else []
 
 
 def _check_total(row: Row, seconds: float) -> None:

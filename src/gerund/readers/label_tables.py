@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cache, cached_property
 from itertools import islice
 from pathlib import Path
+from sys import intern
 
 from gerund.errors import GerundError
 from gerund.model.annotations import Annotation
@@ -59,7 +60,7 @@ class LabelTable:
         places = self._header.places
         lists_events = "start" not in places and "time" in places and self._has_statuses()
         if not (lists_events or self._from_boris):
-            return (self._label(row) for row in self._distinct_rows())
+            return (self._label(row) for row in self._rows(distinct=True))
         events = (boris.Event(self._label(row, lists_events), row) for row in self._rows())
         whole = boris.paired(events) if lists_events else events
         return boris.in_video_time(whole, self._locate, length_of)
@@ -70,18 +71,11 @@ class LabelTable:
         statuses = {row["status"].upper() for row in islice(self._rows(), _SAMPLE)}
         return bool(statuses & {"START", "STOP", "POINT"})
 
-    def _rows(self) -> Iterator[Row]:
+    def _rows(self, distinct: bool = False) -> Iterator[Row]:
         above = boris.preamble(self._header)
-        for row in rows_under(self._header, self._sheet.lines(), self._sheet.name):
+        for row in rows_under(self._header, self._sheet.lines(), self._sheet.name, distinct):
             if not (self._from_gerund and row["error"]):
                 yield replace(row, cells=above | row.cells) if above else row
-
-    def _distinct_rows(self) -> Iterator[Row]:
-        seen = set()
-        for row in self._rows():
-            if (cells := "\0".join(row.cells.values())) not in seen:
-                seen.add(cells)
-                yield row
 
     def _label(self, row: Row, is_event: bool = False) -> Annotation:
         path = self._path(row)
@@ -97,7 +91,9 @@ class LabelTable:
                 start, end = self._span(row)
         group = "" if row["group"].casefold() in NO_CATEGORY else row["group"]
         person = person_named(row["person"])
-        return Annotation(path, row["action"] or None, start, end, group, person, box, time)
+        return Annotation(
+            path, intern(row["action"]) or None, start, end, intern(group), person, box, time
+        )
 
     def _path(self, row: Row) -> Path:
         if "path" not in self._header.places:

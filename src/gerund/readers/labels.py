@@ -25,6 +25,8 @@ from gerund.readers.times import time_columns
 log = logging.getLogger("gerund")
 
 MOST_LABELS = 5_000_000
+_COUNTED_FIRST = 100 * 2**20
+"""Past these bytes, a table's rows are counted before any label is made of them."""
 NONE_WORDS = frozenset({"none of these", "none", "(none of these)", "negative", "negatives"})
 """Labels that mean no action, unless the list has an action of that name."""
 _SPLIT = re.compile(r"train(ing)?|test(ing)?|val(id(ation)?)?|dev|eval", re.I)
@@ -47,7 +49,7 @@ def read_labels(source: Labels, length_of: LengthOf = _unknown_length) -> list[A
     """
     labels = list(islice(_read(source, length_of), MOST_LABELS + 1))
     if len(labels) > MOST_LABELS:
-        raise GerundError(f"{source_name(source)} has over {MOST_LABELS:,} labels. Split it.")
+        raise _too_many(source)
     if not labels:
         raise GerundError(
             f"{source_name(source)} holds no labelled photos or videos. "
@@ -60,6 +62,10 @@ def read_labels(source: Labels, length_of: LengthOf = _unknown_length) -> list[A
         x if names[x.action] == x.action else replace(x, action=names[x.action]) for x in labels
     ]
     return list(dict.fromkeys(labels))
+
+
+def _too_many(source: Labels) -> GerundError:
+    return GerundError(f"{source_name(source)} has over {MOST_LABELS:,} labels. Split it.")
 
 
 def source_name(source: Labels) -> str:
@@ -154,10 +160,14 @@ def _from_sheet(
     if file and not header:  # The video is then the one that is named like the file.
         header = label_header(sheet, "action", "start") or label_header(sheet, "action", "time")
     if header:
+        if file and file.stat().st_size > _COUNTED_FIRST:
+            rows = rows_under(header, sheet.lines(), sheet.name, distinct=True)
+            if any(islice(rows, MOST_LABELS, None)):
+                raise _too_many(file)
         table = LabelTable(sheet, header, file).labels(length_of)
         return _held_between_sightings(table) if "left" in header.places else table
-    if file and (rows := elan_text.annotation_rows(sheet)):
-        return _tiers_as_people(elan_text.elan_labels(sheet, *rows, file))
+    if file and (layout := elan_text.annotation_rows(sheet)):
+        return _tiers_as_people(elan_text.elan_labels(sheet, *layout, file))
     return None
 
 

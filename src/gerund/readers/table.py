@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from operator import itemgetter
 from pathlib import Path
 from unicodedata import normalize
 
@@ -119,7 +120,10 @@ def named_places(titles: Sequence[str], spellings: Names) -> dict[str, list[int]
     return places
 
 
-def rows_under(header: Header, lines: str | Iterable[str], source: Path | str) -> Iterator[Row]:
+def rows_under(
+    header: Header, lines: str | Iterable[str], source: Path | str, distinct: bool = False
+) -> Iterator[Row]:
+    """With `distinct`, a row that repeats an earlier one in the known columns is left out."""
     for column, places in header.places.items():
         if len(places) > 1:
             raise GerundError(
@@ -128,6 +132,7 @@ def rows_under(header: Header, lines: str | Iterable[str], source: Path | str) -
     columns = [(name, place) for name, (place,) in header.places.items()]
     titles = {name: header.titles[place].strip().casefold() for name, place in columns}
     width, first = header.width, columns[0][0]
+    known, seen = itemgetter(*(place for _, place in columns)), set()
     for line, cells in _records(header, lines, source):
         if len(cells) != width:
             if any(cell.strip() for cell in cells[width:]):
@@ -136,6 +141,10 @@ def rows_under(header: Header, lines: str | Iterable[str], source: Path | str) -
                     f'Put double quotes around text that holds a "{header.separator}".'
                 )
             cells += [""] * (width - len(cells))
+        if distinct:
+            if (key := "\0".join(known(cells))) in seen:
+                continue
+            seen.add(key)
         named = {
             name: (plain_cell(cell) if "'" in (cell := cells[place]) else cell).strip()
             for name, place in columns
