@@ -6,6 +6,7 @@ import shutil
 import pandas as pd
 import pympi
 from conftest import EXAMPLES
+from exports.samples import xmp_tags
 from people.figures import BLUE, RED, BlockDetector, drawn
 from PIL import Image
 from web.serving import write_video
@@ -91,6 +92,23 @@ def test_the_command_takes_the_users_boxes(gerund_cli, tmp_path):
     gerund_cli("export", tmp_path / "photographer.jpg", "--to", "yolo", *options)
     label = (tmp_path / "out" / "labels" / "photographer.txt").read_text()
     assert label == "0 0.400000 0.500000 0.800000 1.000000\n"
+
+
+def test_tag_draws_a_timeline_too(gerund_cli, tmp_path):
+    with Image.open(EXAMPLES / "photographer.jpg") as photo:
+        write_video(clip := tmp_path / "a.mp4", [photo], seconds=1)
+    gerund_cli("tag", clip, "--actions", ACTIONS, "--timeline", tmp_path / "drawn")
+    with Image.open(tmp_path / "drawn" / "a.timeline.png") as picture:
+        assert picture.width == 1600
+
+
+def test_every_keyword_of_a_video_has_its_place_in_the_tree(fake_encoder, tmp_path):
+    write_video(tmp_path / "a.mp4", [Image.new("RGB", (8, 8), name) for name in ("red", "blue")])
+    branches = [{"name": "warm", "children": [{"name": "red"}]}]
+    branches += [{"name": "cold", "children": [{"name": "blue"}]}]
+    (tree := tmp_path / "tree.json").write_text(json.dumps({"name": "all", "children": branches}))
+    (sidecar,) = gerund.export(tmp_path, "xmp", tmp_path, tree, encoder=fake_encoder).files
+    assert sorted(xmp_tags(sidecar)["TagsList"]) == ["Gerund/cold/blue", "Gerund/warm/red"]
 
 
 def test_a_fiftyone_dataset_counts_a_videos_frames(shared_data, tmp_path):

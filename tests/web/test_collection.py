@@ -183,7 +183,8 @@ def test_every_kind_of_export_is_on_the_page_and_keeps_odd_names_as_text(client,
     before, script = set(tmp_path.rglob("*")), client.get("/static/screens/export.js").text
     for kind in client.get("/api/exports").json()["kinds"]:
         assert f"  {kind['name']}: [" in script
-        assert client.post("/api/exports", json={"kind": kind["name"]}).json()["items"]
+        done = client.post("/api/exports", json={"kind": kind["name"]}).json()
+        assert "--people" in done["detail"] if kind["needs_people"] else done["items"]
     written = set(tmp_path.rglob("*")) - before
     assert all(path.is_relative_to(tmp_path / "exports") for path in written)
 

@@ -12,6 +12,7 @@ from gerund.errors import GerundError, UnreadableFile, require_extra
 from gerund.model.actions import Action, by_group
 from gerund.model.arrays import Matrix
 from gerund.model.result import Result, Summary
+from gerund.model.trees import Node
 from gerund.readers.filenames import kind_by_name
 from gerund.system.pages import jpeg_uri
 
@@ -29,6 +30,7 @@ class Stream:
     results: Iterator[Result]
     summary: Summary
     actions: tuple[Action, ...]
+    tree: Node | None = None
 
     def __iter__(self) -> Self:
         return self

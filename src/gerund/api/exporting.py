@@ -2,13 +2,14 @@
 
 import logging
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Unpack
 
 from gerund.answering.deciding import STRICTNESS, Rules
 from gerund.answering.engine import Engine
+from gerund.answering.listing import Stream
 from gerund.api.tagging import Tagging, iter_tags
 from gerund.errors import GerundError
 from gerund.exports.destinations import Destination, refuse_foreign
@@ -97,9 +98,27 @@ def export(
             logger.warning("%s: the %d smallest people are left out", result.path, count)
     listed = () if actions is None and options.get("recognizer") is None else stream.actions
     done = export_results(
-        results, to, out, overwrite, listed, neighbours, progress, strictness=strictness
+        results, to, out, overwrite, listed, neighbours, progress, strictness, stream.tree
     )
     return replace(done, summary=replace(stream.summary, errors=done.summary.errors))
+
+
+def with_timelines(stream: Stream, out: Place, progress: Progress = silent) -> Stream:
+    """The same results, after the last of which each video's timeline is drawn."""
+    _checked("timeline", out, overwrite=True)  # which replaces only an earlier timeline
+
+    def results() -> Iterator[Result]:
+        videos = []
+        for result in stream:
+            if result.segments is not None:
+                videos.append(result)
+            yield result
+        if not videos:
+            raise GerundError("There is no video, so there is no timeline to draw.")
+        done = export_results(videos, "timeline", out, True, stream.actions, progress=progress)
+        stream.summary.errors += done.summary.errors
+
+    return replace(stream, results=results())
 
 
 def export_results(
@@ -110,7 +129,6 @@ def export_results(
     actions: Iterable[Action] = (),
     neighbours: Iterable[str] = (),
     progress: Progress = silent,
-    *,
     strictness: float = STRICTNESS,
     tree: Node | None = None,
 ) -> Exported:

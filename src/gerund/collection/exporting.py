@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -36,15 +37,16 @@ def export(collection: Collection, kind: str, folder: Path, beside: bool = False
     results = _results(collection, answers, rows, chosen)
     listed = () if recognition.open_list else recognition.actions
     progress = collection.background.progress
+    rules: dict[str, Any] = {"strictness": recognition.rules.strictness, "tree": recognition.tree}
 
     with collection.background.job("Exporting"):
         if beside:
-            return export_results(results, kind, _top_folder(answers), progress=progress)
+            return export_results(results, kind, _top_folder(answers), progress=progress, **rules)
         place = _new_folder(folder, f"{time.strftime('%Y-%m-%d %H.%M.%S')} {kind}")
         name = "time budget" if chosen is find_kind("budget") else "answers"
         try:
             out = place / f"{name}{chosen.suffix}" if chosen.suffix else place
-            return export_results(results, kind, out, actions=listed, progress=progress)
+            return export_results(results, kind, out, actions=listed, progress=progress, **rules)
         finally:
             if not any(place.iterdir()):
                 place.rmdir()

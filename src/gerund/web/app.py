@@ -11,7 +11,7 @@ from pydantic import BaseModel
 
 from gerund.collection.catalogue import NotFound
 from gerund.errors import GerundError, UnreadableFile
-from gerund.exports.destinations import legible
+from gerund.exports.names import legible
 from gerund.version import VERSION
 from gerund.web.context import Context
 from gerund.web.guard import Guard

@@ -11,7 +11,7 @@ from fastapi import Depends, Query, Request
 from gerund.collection.live import Collection
 from gerund.collection.trees import TreeEditor
 from gerund.errors import GerundError
-from gerund.exports.destinations import folder_name
+from gerund.exports.names import folder_name
 
 UPLOAD = {"requestBody": {"required": True, "content": {"application/octet-stream": {}}}}
 """OpenAPI's description of a route whose body is a file."""

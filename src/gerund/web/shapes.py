@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, Field
 
 from gerund.collection.overview import Answer
-from gerund.exports.destinations import legible
+from gerund.exports.names import legible
 from gerund.model.result import Scored
 
 Text = Annotated[str, AfterValidator(legible)]

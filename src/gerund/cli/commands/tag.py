@@ -1,6 +1,7 @@
 """`gerund tag`."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -52,6 +53,10 @@ def tag(
         bool,
         typer.Option("--attributes", help="Add each photo's motion, social and body attributes."),
     ] = False,
+    timeline: Annotated[
+        Path | None,
+        typer.Option(metavar="DEST", help="Also draw each video's timeline: a folder, or a .png."),
+    ] = None,
     encoder: EncoderOption = None,
     best: BestOption = False,
     fast: FastOption = False,
@@ -86,6 +91,10 @@ def tag(
             fast=fast,
             progress=progress,
         )
+        if timeline:
+            from gerund.api.exporting import with_timelines
+
+            stream = with_timelines(stream, timeline, progress)
         top = min(top, len(stream.actions))
         extras = _ATTRIBUTES * attributes
         grouped, peopled = bool(stream.actions[0].group), people or boxes is not None

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Depends, Query
 from pydantic import BaseModel, Field
 
 from gerund.collection import browsing
-from gerund.exports.destinations import legible
+from gerund.exports.names import legible
 from gerund.web.context import Files
 from gerund.web.shapes import Item, Page, Text, describe, page
 

@@ -19,6 +19,7 @@ class Kind(BaseModel):
     name: str
     about: str
     needs_video: bool
+    needs_people: bool
     sidecars: bool = Field(description="Whether it may go beside the photos.")
 
 
@@ -43,7 +44,11 @@ def kinds(app: App) -> Kinds:
     """The kinds of export, and the folder that they go to."""
     listed = [
         Kind(
-            name=name, about=x.about, needs_video=x.needs_video, sidecars=name in exporting.SIDECARS
+            name=name,
+            about=x.about,
+            needs_video=x.needs_video,
+            needs_people=x.needs_people,
+            sidecars=name in exporting.SIDECARS,
         )
         for name, x in KINDS.items()
     ]

@@ -13,8 +13,14 @@ const KINDS = {
   lightroom: ["Lightroom keywords", "XMP sidecars, named as Adobe’s programs name them"],
   vtt: ["Subtitles (WebVTT)", "Each video’s timeline, to show in any player"],
   elan: ["ELAN annotations", "Each video’s timeline, as a tier to code further"],
+  boris: ["BORIS events", "Each video’s timeline, as a spreadsheet that BORIS imports"],
+  timeline: ["Timeline pictures", "Each video’s timeline, under a strip of its frames"],
+  drawn: ["Drawn copies", "Photos and videos with their answers drawn on them"],
   budget: ["Time budget", "How long each action takes, and its share"],
   fiftyone: ["FiftyOne dataset", "The files with their labels and scores"],
+  coco: ["COCO dataset", "Each person’s box and action, with the pictures"],
+  yolo: ["YOLO dataset", "The same, ready to train a detector"],
+  cvat: ["CVAT annotations", "Boxes and tracks, to label further"],
 };
 
 export async function show(page, { signal }) {
