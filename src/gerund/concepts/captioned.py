@@ -16,10 +16,9 @@ from gerund.encoders.base import Encoder
 from gerund.errors import GerundError, require_extra
 from gerund.lexicon.vectors import load_vectors
 from gerund.library.workspace import Workspace
-from gerund.media.files import require_paths
+from gerund.media.files import find_media, require_paths
 from gerund.model.result import Result
 from gerund.readers.captions import read_captions
-from gerund.readers.filenames import walk
 from gerund.readers.photo_finder import PhotoFinder
 from gerund.system.progress import Progress, silent
 
@@ -111,16 +110,16 @@ def text_vectors(path: PathLike | None, encoder: Encoder | None = None) -> Embed
 
 
 def _own_captions(folder: Path, errors: list[Result]) -> Iterator[tuple[str, str]]:
+    from gerund.media.photos import opened_photo
     from gerund.readers.captions_embedded import photo_captions
 
-    import gerund.media.photos  # noqa: F401  # isort: skip  (It teaches Pillow to open HEIC.)
-
-    for found in walk(str(folder)):
+    for found in find_media([str(folder)]):
         if found.error:
             errors.append(Result(found.path, error=found.error))
         elif found.kind == "photo":
             name = os.path.relpath(found.path, folder)
             try:
-                yield from ((name, text) for text in photo_captions(Path(found.path)))
+                texts = photo_captions(Path(found.path), opened_photo)
+                yield from ((name, text) for text in texts)
             except GerundError as error:
                 errors.append(Result(found.path, error=str(error)))

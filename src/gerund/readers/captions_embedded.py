@@ -1,6 +1,8 @@
 """The captions that travel with a photo: in a text file beside it, or inside it."""
 
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 from xml.etree import ElementTree
 
 from PIL import Image, IptcImagePlugin
@@ -15,7 +17,7 @@ _LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
 _CAPTION, _CHARACTER_SET, _UTF8 = (2, 120), (1, 90), b"\x1b%G"
 
 
-def photo_captions(photo: Path) -> list[str]:
+def photo_captions(photo: Path, opening: Callable[[Path], Any] = Image.open) -> list[str]:
     """The lines of `photo.txt` or `photo.jpg.txt`, else the XMP caption, else the IPTC one."""
     for beside in (photo.with_suffix(".txt"), Path(f"{photo}.txt"), photo.with_suffix(".TXT")):
         if beside.is_file():
@@ -24,9 +26,15 @@ def photo_captions(photo: Path) -> list[str]:
             if (text := read_text(beside)).strip():
                 return text.splitlines()
     try:
-        with Image.open(photo) as image:
+        with opening(photo) as image:
             return [_xmp_caption(image.info.get("xmp") or b"") or _iptc_caption(image)]
-    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
+    except (
+        OSError,
+        SyntaxError,
+        ValueError,
+        Image.DecompressionBombError,
+        UnreadableFile,
+    ) as error:
         raise UnreadableFile(f"its caption cannot be read: {error}") from error
 
 
