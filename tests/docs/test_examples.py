@@ -16,6 +16,7 @@ from gerund.cli.main import build_app
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 BLOCK = re.compile(r"^```(console|python)\n(.*?)^```", re.M | re.S)
+BLOCK_OF_CSV = re.compile(r"^```csv\n(.*?)^```", re.M | re.S)
 ACTIONS = ["reading", "cooking", "riding_a_bike"]
 CLIPS = ["s1-adl-10.mp4", "s4-fall-01.mp4", "s4-fall-02.mp4"]
 
@@ -72,6 +73,9 @@ def samples(shared_data, tmp_path_factory):
         folder / "segments.csv",
         [header, *([f"videos/{x[0]}", *x[1:]] for x in rows if x[0] in CLIPS)],
     )
+
+    study = BLOCK_OF_CSV.search((ROOT / "docs/video.md").read_text("utf-8"))
+    (folder / "ethogram.csv").write_text(study[1])
 
     np.savez(folder / "photos.npz", paths=list(vectors), vectors=list(vectors.values()))
     with pytest.MonkeyPatch.context() as patch:
