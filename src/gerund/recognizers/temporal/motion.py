@@ -14,7 +14,7 @@ from gerund.model.observations import Observations
 from gerund.model.odds import softmax
 from gerund.model.spans import shares, spans_of
 from gerund.recognizers.base import Arrays, Scores, Settings, shown_scores
-from gerund.recognizers.temporal.changes import features
+from gerund.recognizers.movement.changes import features
 from gerund.recognizers.zero_shot.calibration import SCALE
 from gerund.recognizers.zero_shot.recognizer import ZeroShotRecognizer
 from gerund.recognizers.zero_shot.wording import DESCRIBED, phrase

@@ -10,7 +10,7 @@ from gerund.model.actions import Action
 from gerund.model.arrays import Matrix
 from gerund.model.observations import Observations
 from gerund.recognizers.base import Scores
-from gerund.recognizers.temporal.changes import speed
+from gerund.recognizers.movement.changes import speed
 
 COMMONNESS_WEIGHT = 1.0
 MOTION_WEIGHT = 2.0

@@ -1,0 +1,1 @@
+"""From how a video moves to any action's name."""

@@ -1,0 +1,130 @@
+"""Make the table of movement traits, and fit the bridge from movement to traits.
+
+    python training/movement_bridge.py --data DIR
+
+A model wrote movement_traits.csv from the actions' names alone, on a scale of 0 to 3. The bridge is
+fitted on hmdb10's training clips, urfd and gmdcsa24. benchmarks/video_bridge.py measures it with
+classes and sets left out. Run this again when the names' scorer or the stored movement changes.
+"""
+
+import csv
+import json
+from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
+from action_sets import data_folder
+from safetensors.numpy import save_file
+from scipy.optimize import minimize
+from video_sets import read_sets
+
+from gerund.library.workspace import Workspace
+from gerund.model.actions import Action
+from gerund.model.odds import softmax
+from gerund.model.spans import pieces, spans_of
+from gerund.recognizers.movement import bridge, traits
+from gerund.recognizers.movement.cues import Cues, cues
+from gerund.recognizers.zero_shot.recognizer import ZeroShotRecognizer
+
+# Few pairs, each with the sign that its meaning gives it: three small sets can teach no more.
+PAIRS = (
+    ("quick", "pace"),
+    ("travelling", "travel"),
+    ("dropping", "drop"),
+    ("rising", "rise"),
+    ("lowered", "low"),
+    ("wide", "low"),
+    ("steady", "pace"),
+)
+WORTH = {"hmdb10": 150, "urfd": 60, "gmdcsa24": 15, "gmdcsa24 with lying": 15}
+"""About how many independent examples each set holds."""
+RIDGE = 0.25
+
+
+def read_table(encoder):
+    with Path(__file__).with_name("movement_traits.csv").open() as file:
+        rows = list(csv.DictReader(file))
+    actions = tuple(Action(row["action"]) for row in rows)
+    values = np.float32([[row[trait] for trait in traits.TRAITS] for row in rows]) / 3
+    meanings = ZeroShotRecognizer(actions).scorer(actions, encoder).meanings
+    return actions, traits.TraitTable(traits.attributes_of(actions), meanings, values)
+
+
+def examples(videos, names, evidence, kept):
+    """For each piece of labelled time: the names' logits, the cues, the right actions, a weight."""
+    columns = []
+    for track in videos.tracks:
+        seen, spans = track.footage.seen, spans_of(track.labels, videos.actions)
+        middles, seconds, true = pieces(spans, seen.starts, len(videos.actions))
+        used = true.any(axis=1) & ~true[:, ~kept].any(axis=1)
+        rows = np.maximum(np.searchsorted(seen.starts, middles[used]) - 1, 0)
+        # A clip with one label is one example, however long.
+        weights = seconds[used] / (seconds.sum() if len(spans) == 1 else 1)
+        logits = names.logits(seen.vectors).choice
+        columns.append((logits[rows][:, kept], evidence(seen)[rows], true[used][:, kept], weights))
+    logits, found, true, weights = map(np.concatenate, zip(*columns, strict=True))
+    kinds = np.unique(true, axis=0, return_inverse=True)[1]
+    weights /= np.sqrt(np.bincount(kinds, weights))[kinds]  # A rare action counts for more.
+    return logits.astype(float), found.astype(float), true, weights / weights.sum()
+
+
+def fit(sets, encoder, traits_of=traits.traits_of, unseen=lambda action: False):
+    """No time that is labelled with an `unseen` action is used, and none of those is listed."""
+    means = [
+        np.vstack(
+            [
+                cues(track.footage.seen)
+                for track in videos.tracks
+                if not all(unseen(Action(label.action)) for label in track.labels)
+            ]
+        ).mean(axis=0)
+        for videos in sets.values()
+    ]
+    usual = dict(zip(Cues._fields, np.mean(means, axis=0).round(3).tolist(), strict=True))
+    usual = {cue: round(value, 3) for cue, value in usual.items()} | {"steady": 0}
+    evidence, parts = bridge.Bridge(0, {}, usual).evidence, []
+    for name, videos in sets.items():
+        names = ZeroShotRecognizer(videos.actions).scorer(videos.actions, encoder)
+        kept = np.array([not unseen(action) for action in videos.actions])
+        own = traits_of(videos.actions, names.meanings)[kept]
+        parts.append(
+            (
+                *examples(videos, names, evidence, kept),
+                own,
+                np.float64(names.commonness[kept]),
+                name,
+            )
+        )
+
+    def unpack(free):
+        weights = {}
+        for (cue, trait), weight in zip(PAIRS, free[2:], strict=True):
+            weights.setdefault(cue, {})[trait] = float(weight)
+        return bridge.Bridge(float(free[1]), weights, usual)
+
+    def loss(free):
+        # The names are surer of a frame than they should be. Only the balance with them is kept.
+        model, total = unpack(free), RIDGE / 2 * free[2:] @ free[2:]
+        for logits, found, true, weights, own, commonness, name in parts:
+            tilted = logits + model.commonness * commonness + model.nats(found, own)
+            right = (softmax(free[0] * tilted) * true).sum(axis=1)
+            total -= WORTH[name] * weights @ np.log(right + 0.01)  # Some labels are wrong.
+        return total
+
+    start = np.r_[0.5, 1, np.full(len(PAIRS), 0.5)]
+    return unpack(minimize(loss, start, bounds=[(0, None)] * len(start)).x.round(3))
+
+
+def main():
+    data = data_folder(__doc__)
+    with Workspace() as workspace:
+        _, table = read_table(workspace.encoder)
+        arrays = {name: np.float16(getattr(table, name)) for name in table.__dataclass_fields__}
+        save_file(arrays, traits.FILE)
+        fitted = fit(read_sets(workspace, data), workspace.encoder)
+    bridge.FILE.write_text(json.dumps(asdict(fitted), indent=2) + "\n")
+    print(fitted)
+
+
+if __name__ == "__main__":
+    main()
