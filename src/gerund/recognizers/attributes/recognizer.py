@@ -18,7 +18,7 @@ from gerund.recognizers.attributes.losses import SIGNATURE
 from gerund.recognizers.attributes.models import METHODS, AttributeModel
 from gerund.recognizers.attributes.tables import SOURCES, Describer, some_names
 from gerund.recognizers.base import Arrays, Scorer, Scores, Settings
-from gerund.recognizers.temporal.priors import over_time
+from gerund.recognizers.movement.priors import over_time
 from gerund.system.progress import Progress, silent
 from gerund.verbs.schema import GROUPS, VALUES
 

@@ -13,7 +13,7 @@ from gerund.model.arrays import Embeddings, Matrix
 from gerund.model.observations import Observations
 from gerund.model.odds import softmax
 from gerund.recognizers.base import Arrays, Scorer, Scores, Settings
-from gerund.recognizers.temporal.priors import over_time
+from gerund.recognizers.movement.priors import over_time
 from gerund.recognizers.zero_shot.recognizer import ZeroShotRecognizer
 from gerund.system.progress import Progress, silent
 
