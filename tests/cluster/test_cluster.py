@@ -49,8 +49,12 @@ def stored(home: Path):
         files = library.query("SELECT path, digest, kind, round(taken) FROM files")
         rows = library.query("SELECT digest, start, stop, vector FROM vectors ORDER BY 1, 2")
         videos = library.query("SELECT digest, read_until, finished, warning FROM videos")
+        people = library.query("SELECT digest, person, sightings FROM people_tracks ORDER BY 1, 2")
+    assert people
     files = sorted((path.removeprefix(b"local://"), *rest) for path, *rest in files)
-    return (files, videos, [row[:3] for row in rows]), np.array([unpack(row[3]) for row in rows])
+    return (files, videos, [row[:2] for row in people], [row[:3] for row in rows]), np.array(
+        [unpack(row[3]) for row in rows]
+    )
 
 
 def kill_a_busy_worker(top: psutil.Process, shards: Path, run) -> None:
@@ -70,7 +74,7 @@ def test_a_run_that_loses_a_worker_equals_a_local_one(
     # fsspec's name for the local disk, so that this half goes the way of s3:// and gs://.
     sources, shards = [media / "disk", f"local://{media / 'bucket'}"], tmp_path / "shards"
     with ThreadPoolExecutor() as pool:
-        options = ("--cluster", address, "--shards", shards)
+        options = ("--people", "--cluster", address, "--shards", shards)
         run = pool.submit(gerund_cli, "index", *sources, *options, status=1)
         kill_a_busy_worker(top, shards, run)
     said = run.result().stderr
@@ -79,7 +83,7 @@ def test_a_run_that_loses_a_worker_equals_a_local_one(
     assert gerund.search("a rocket", sources[1])[0].path == f"{sources[1]}/2024/rocket é.png"
 
     monkeypatch.setenv("GERUND_HOME", str(tmp_path / "local"))
-    gerund.index(media)
+    gerund.index(media, people=True)
     (rows, vectors), (local_rows, local_vectors) = stored(home), stored(tmp_path / "local")
     assert rows == local_rows
     assert (vectors * local_vectors).sum(axis=1).min() > 0.999
@@ -90,7 +94,7 @@ def test_a_run_that_loses_a_worker_equals_a_local_one(
     (shards / "cut off.parquet").write_bytes(b"PAR1")
     monkeypatch.setenv("GERUND_HOME", str(tmp_path / "new"))
     for _ in range(2):
-        summary = gerund.index(sources, cluster=address, shards=shards)
+        summary = gerund.index(sources, cluster=address, shards=shards, people=True)
         assert (summary.photos, summary.videos, summary.encoded) == (11, 1, 0)
     assert stored(tmp_path / "new")[0] == rows
 

@@ -5,8 +5,9 @@ from itertools import pairwise
 
 import numpy as np
 from conftest import need
+from people.figures import BLUE, RED, BlockDetector, at, crossing, drawn, entries_of, filmed
 
-from gerund.cluster.shards import from_shard, merge, to_shard
+from gerund.cluster.shards import from_shard, merge, rows_of, to_shard
 from gerund.library.store import Library, Stamp
 from gerund.library.videos import stored_footage
 from gerund.model.arrays import unit
@@ -55,3 +56,21 @@ def test_long_videos_go_first_and_alone_and_clips_go_together():
     found = _batches([Listed("a.jpg", "photo", Stamp(1, 0, 0)), *files], nodes=1)
     assert found[:2] == [[files[-1]], [files[-2]]]
     assert [len(batch) for batch in found[2:]] == [16] * 6 + [4, 1]
+
+
+def test_people_and_movement_arrive_as_a_local_run_stores_them(tmp_path, fake_encoder):
+    drawn((RED, at(0.1)), (BLUE, at(0.6))).save(tmp_path / "a.png")
+    drawn().save(tmp_path / "b.png")
+    filmed(tmp_path / "c.mp4", 3, crossing)
+    entries = entries_of([tmp_path], fake_encoder, detector=BlockDetector())
+    with Library() as worker, Library(tmp_path / "home") as library:
+        shard = to_shard([x for entry in entries for x in rows_of(worker, entry, entry.path)], "a")
+        for _ in range(2):
+            merge(library, library.encoder_id(fake_encoder), from_shard(shard, "a").values())
+        for table in ("vectors", "videos", "people", "people_tracks", "people_vectors"):
+            # Rows come in another order, and so under other ids.
+            here, there = (
+                {x[1:] for x in db.query(f"SELECT * FROM {table}")} for db in (library, worker)
+            )
+            assert here == there != set()
+        assert library.query("SELECT count(*) FROM people_tracks") == [(4,)]

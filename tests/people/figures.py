@@ -1,6 +1,7 @@
 """Coloured blocks that stand for people, and a detector that finds them."""
 
 import numpy as np
+from media.footage import write_video
 from PIL import Image
 from scipy import ndimage
 
@@ -22,8 +23,22 @@ def drawn(*figures, size=(160, 96)):
     return image
 
 
+def filmed(path, seconds, figures):
+    """`figures(time)` gives the blocks in view."""
+    times = np.arange(0, seconds, 1 / 8)
+    return write_video(path, [(time, np.asarray(drawn(*figures(time)))) for time in times])
+
+
+def at(left, top=0.25):
+    return (left, top, left + 0.125, top + 0.5)
+
+
+def crossing(time):
+    return [(RED, at(0.05 + 0.12 * time)), (BLUE, at(0.8 - 0.12 * time))]
+
+
 class BlockDetector(Detector):
-    identity, size, sure, possible = "blocks", 96, 0.8, 0.3
+    name, identity, size, sure, possible = "blocks", "blocks", 96, 0.8, 0.3
 
     def __init__(self):
         self.seen = []

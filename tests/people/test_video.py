@@ -1,23 +1,18 @@
 import numpy as np
 import pytest
-from media.footage import write_video
-from people.figures import BLUE, GREEN, RED, BlockDetector, colours_of, drawn, entries_of
+from people.figures import (
+    BLUE,
+    GREEN,
+    RED,
+    BlockDetector,
+    at,
+    colours_of,
+    crossing,
+    entries_of,
+    filmed,
+)
 
 from gerund.people import following
-
-
-def filmed(path, seconds, figures):
-    """`figures(time)` gives the blocks in view."""
-    times = np.arange(0, seconds, 1 / 8)
-    return write_video(path, [(time, np.asarray(drawn(*figures(time)))) for time in times])
-
-
-def at(left, top=0.25):
-    return (left, top, left + 0.125, top + 0.5)
-
-
-def crossing(time):
-    return [(RED, at(0.05 + 0.12 * time)), (BLUE, at(0.8 - 0.12 * time))]
 
 
 def of(people, subject):

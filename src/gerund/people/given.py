@@ -78,7 +78,7 @@ class GivenBoxes:
     def require_all_used(self) -> None:
         if self._in_order and self._used < len(self._in_order):
             raise GerundError(
-                f"`boxes` has {len(self._in_order)} items, for {self._used} files. {_ONE_EACH}"
+                f"`boxes` has {len(self._in_order)} items, for {self._used} file(s). {_ONE_EACH}"
             )
 
     def _take(self, rows: Iterable[Annotation]) -> None:
