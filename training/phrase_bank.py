@@ -1,10 +1,10 @@
-"""Make the default recognizer's phrase bank.
+"""Make the default recognizer's phrase bank for an encoder.
 
-    python training/phrase_bank.py --data DIR
+    python training/phrase_bank.py --data DIR [--encoder NAME --vectors DIR]
 
 It encodes the glossary and the scenery, and sums up Flickr8k's training photos. No photo from a
 labelled action set goes in. translations.csv, which a model wrote, shows what names in other
-languages look like. Run training/calibration.py afterwards.
+languages look like. Run training/vocabulary.py and training/calibration.py afterwards.
 """
 
 import csv
@@ -13,16 +13,14 @@ from itertools import islice
 from pathlib import Path
 
 import numpy as np
-from action_sets import data_folder, load
-from safetensors.numpy import save_file
+from action_sets import load, save_arrays, training_options
 from sklearn.cluster import KMeans
 from sklearn.linear_model import LogisticRegression
 
-from gerund.encoders.loading import load_encoder
 from gerund.model.actions import Action
 from gerund.model.arrays import unit
-from gerund.recognizers.zero_shot.phrase_bank import FILE, blend, glossary
-from gerund.recognizers.zero_shot.vocabulary import entries
+from gerund.recognizers.zero_shot.phrase_bank import FILE, blend
+from gerund.recognizers.zero_shot.vocabulary import DATA, entries, glossary
 from gerund.recognizers.zero_shot.wording import DESCRIBED, TEMPLATES, encode_actions
 
 CLUSTERS = 256
@@ -57,9 +55,8 @@ def foreign(data, names, encoder):
 
 
 def main():
-    data = data_folder(__doc__)
-    photos = load(data, "flickr8k", "train").photos
-    encoder = load_encoder()
+    data, encoder, vectors = training_options(__doc__)
+    photos = load(data, "flickr8k", "train", vectors).photos
     names = encode_actions(glossary(), TEMPLATES, encoder)
     descriptions = encode_actions(glossary(), DESCRIPTION_FORMS, encoder)
     scenery, peopled = (
@@ -75,8 +72,7 @@ def main():
         "reference": unit(KMeans(CLUSTERS, random_state=0).fit(photos).cluster_centers_),
         "nuisance": nuisance(photos, blend(names, descriptions)),
     }
-    save_file({name: np.array(x, np.float16, order="C") for name, x in arrays.items()}, FILE)
-    FILE.chmod(0o644)
+    save_arrays(arrays, DATA / encoder.space / FILE)
 
 
 if __name__ == "__main__":

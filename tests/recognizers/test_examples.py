@@ -49,9 +49,13 @@ def test_negative_examples_take_away_a_wrong_answer(labelled, encoder, tmp_path)
     shutil.copy(EXAMPLES / "astronaut.jpg", folder / "posing for a photo")
     (tmp_path / "others").mkdir()
     shutil.copy(photo, tmp_path / "others")
-    before = gerund.learn(folder, actions="taking a photograph")
-    after = gerund.learn(folder, actions="taking a photograph", negatives=tmp_path / "others")
-    assert gerund.tag(photo, recognizer=before.recognizer)[0].action == "taking a photograph"
+    before = gerund.learn(folder, actions="aiming a camera on a tripod")
+    after = gerund.learn(
+        folder, actions="aiming a camera on a tripod", negatives=tmp_path / "others"
+    )
+    assert (
+        gerund.tag(photo, recognizer=before.recognizer)[0].action == "aiming a camera on a tripod"
+    )
     assert gerund.tag(photo, recognizer=after.recognizer)[0].action is None
     assert after.negatives == 1
 

@@ -11,9 +11,9 @@ from gerund.model.arrays import unit
 from gerund.model.observations import Observations
 from gerund.recognizers.base import shown_scores
 from gerund.recognizers.examples.recognizer import ExampleRecognizer
-from gerund.recognizers.zero_shot.phrase_bank import glossary, needs_a_person, phrase_bank
+from gerund.recognizers.zero_shot.phrase_bank import needs_a_person, phrase_bank
 from gerund.recognizers.zero_shot.recognizer import ZeroShotRecognizer
-from gerund.recognizers.zero_shot.vocabulary import entries, vocabulary
+from gerund.recognizers.zero_shot.vocabulary import entries, glossary
 from gerund.recognizers.zero_shot.wording import TEMPLATES, encode_actions
 
 
@@ -42,36 +42,24 @@ def examples(encoder):
     return dict(zip(names, vectors, strict=True))
 
 
-def test_the_vocabulary_is_large_described_and_free_of_repeats():
-    assert len({action.words for action in vocabulary()}) == len(vocabulary()) >= 600
+def test_the_glossary_is_described():
     assert all(entry.description for entry in glossary())
 
 
 def test_the_shipped_vectors_belong_to_the_shipped_lists(encoder):
-    bank = phrase_bank()
+    bank = phrase_bank(encoder.space)
     assert (len(bank.names), len(bank.scenery)) == (len(glossary()), len(entries("scenery.txt")))
     fresh = encode_actions([glossary()[0], glossary()[-1]], TEMPLATES, encoder)
     assert (fresh * bank.names[[0, -1]]).sum(axis=1).min() > 0.995
 
 
 def test_foreign_names_move_toward_their_entries_and_english_ones_stay(encoder):
-    bank, names = phrase_bank(), ("Gitarre spielen", "弹吉他", "kabaddi", "class 3")
+    bank, names = phrase_bank(encoder.space), ("Gitarre spielen", "弹吉他", "kabaddi", "class 3")
     given = encode_actions([Action(name) for name in names], TEMPLATES, encoder)
     moved = bank.in_english(given)
     [english] = encode_actions([Action("playing the guitar")], TEMPLATES, encoder)
     assert (1 - moved[:2] @ english < (1 - given[:2] @ english) / 2).all()
     assert np.array_equal(moved[2:], given[2:])
-
-
-def test_the_vocabulary_runs_no_text_model_and_refuses_photos_with_no_one(encoder, examples):
-    with patch.object(encoder, "encode_phrases", side_effect=AssertionError):
-        scores = scorer(vocabulary(), encoder)(np.stack(list(examples.values())))
-    *things, photographer = results_of(scores, vocabulary())
-    assert [result.action for result in things] == [None] * 3
-    assert photographer.action is not None
-    assert {"taking a photograph", "filming with a video camera"} & {
-        x.name for x in photographer.actions
-    }
 
 
 def test_a_list_may_name_things_that_need_no_person(encoder, examples):
@@ -97,28 +85,54 @@ def test_a_new_list_costs_at_most_six_phrases_an_action_once(encoder, tmp_path, 
     assert ("Reading phrases", 500, 500) in stages
 
 
-def test_it_beats_the_plain_prompt_and_is_calibrated(har15, encoder):
+def answers(actions, photos, encoder, **rules):
+    return results_of(scorer(actions, encoder)(photos), actions, **rules)
+
+
+def test_a_whole_list_beats_the_plain_prompt_and_answers(har15, encoder):
     photos, labels, actions = har15
-    shown = shown_scores(scorer(actions, encoder)(photos))
-    right = shown.argmax(axis=1) == labels
+    assert np.mean([x.action is not None for x in answers(actions, photos, encoder)]) >= 0.85
+    closed = answers(actions, photos, encoder, closed=True)
+    right = np.array(
+        [x.action == actions[label].name for x, label in zip(closed, labels, strict=True)]
+    )
     assert right.mean() >= 0.87  # The plain prompt gets 0.856.
-    assert metrics.calibration_error(shown.max(axis=1), right) <= 0.05
+    assert metrics.calibration_error(np.array([x.answer_score for x in closed]), right) <= 0.05
 
 
 @pytest.mark.parametrize("size", [1, 2, 8])
-def test_actions_left_off_the_list_get_no_answer(har15, encoder, size):
+def test_on_a_mixed_folder_answers_are_right_as_often_as_they_claim(har15, encoder, size):
     photos, labels, actions = har15
-    answered, refused = [], []
-    for start in range(0, 15, 2):
+    right, claimed, listed_photos = [], [], 0
+    for start in range(15):
         kept = (start + np.arange(size)) % 15
-        listed = [actions[column] for column in kept]
-        said = np.array(
-            [x.action is not None for x in results_of(scorer(listed, encoder)(photos), listed)]
-        )
-        answered.append(said[np.isin(labels, kept)].mean())
-        refused.append(1 - said[~np.isin(labels, kept)].mean())
-    assert np.mean(answered) >= 0.9
-    assert np.mean(refused) >= 0.6
+        results = answers([actions[column] for column in kept], photos, encoder)
+        given = [(x, label) for x, label in zip(results, labels, strict=True) if x.action]
+        right += [x.action == actions[label].name for x, label in given]
+        claimed += [x.answer_score for x, _ in given]
+        listed_photos += np.isin(labels, kept).sum()
+    assert np.mean(right) >= 0.75
+    assert np.sum(right) / listed_photos >= 0.7
+    assert np.mean(claimed) == pytest.approx(np.mean(right), abs=0.08)
+
+
+def test_everyone_has_a_posture_whatever_else_they_do(har15, examples, encoder):
+    photos, labels, actions = har15
+    postures = [Action("standing"), Action("seated"), Action("lying down")]
+    assert np.mean([x.action is not None for x in answers(postures, photos, encoder)]) > 0.95
+    assert answers(postures, examples["rocket"][None], encoder)[0].action is None
+    at_laptops = photos[labels == actions.index(Action("using_laptop"))]
+    for listed, least, most in ((postures[:2], 0.7, 1), (postures[::2], 0, 0.5)):
+        said = [x.action is not None for x in answers(listed, at_laptops, encoder)]
+        assert least <= np.mean(said) <= most
+
+
+def test_a_plain_word_finds_its_specific_kinds(shared_data, encoder):
+    photos, labels, actions = reference(shared_data, "stanford40-train")
+    riders = np.isin(labels, [x for x, action in enumerate(actions) if "riding" in action.name])
+    said = np.array([x.action is not None for x in answers([Action("riding")], photos, encoder)])
+    assert said[riders].mean() > 0.9
+    assert said[~riders].mean() < 0.03
 
 
 def test_a_photo_scores_the_same_alone_as_in_any_batch(har15, encoder):

@@ -11,8 +11,9 @@ from gerund.model.hierarchy import Hierarchy
 from gerund.recognizers.base import Scores, shown_scores
 
 STRICTNESS = 0.5
+PROBABLY = 0.5
 CLEAR_LEAD = 2 / 3
-"""An answer with less than this share of the listed actions' probability is too close to call."""
+"""With less than this share of its branch of a tree, an action is too close to call."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,33 +45,37 @@ class Decisions:
 
 def decide(scores: Scores, hierarchy: Hierarchy, rules: Rules) -> Decisions:
     """An answer for each row of `scores`."""
-    shown = shown_scores(scores)
-    if rules.multi:  # An action is no less likely to be present than to be the main one.
-        shown = np.maximum(shown, shown_scores(scores, multi=True))
-        present, best = shown >= rules.strictness, shown.max(axis=1)
-        given = present.any(axis=1)
-        choices = np.where(given, shown.argmax(axis=1), NONE)
-        return Decisions(shown, present, choices, np.where(given, best, 1 - best))
+    totals = np.minimum(hierarchy.totals(shown_scores(scores)), 1)
+    shown = totals[:, : scores.probabilities.shape[1]]
+    if rules.multi:
+        return _several(np.maximum(shown, shown_scores(scores, multi=True)), hierarchy, rules)
 
-    choices, best = _broadened(shown, hierarchy)
+    choices = _narrowest(totals, rules.strictness) if hierarchy.members else shown.argmax(axis=1)
+    best = totals[np.arange(len(totals)), choices]
     fits = np.ones(len(shown)) if scores.fits is None else scores.fits
-    # Up to the default, only what fits nothing is refused, since a long list shares its
-    # probability among several true actions. Above it, doubt between actions counts too.
-    given = (fits >= rules.strictness) & (best >= 2 * rules.strictness - 1)
+    given = best >= rules.strictness
+    # Where no broader action can settle a close call, it is enough that some listed one is right.
+    # Above the default strictness, doubt between the actions counts too.
+    if not hierarchy.members or scores.fits is None:
+        given |= (fits >= rules.strictness) & (best >= 2 * rules.strictness - 1)
+    certainty = np.where(given, best, 1 - (best if hierarchy.members else fits))
     alone = np.zeros((len(shown), 0), bool)
-    return Decisions(shown, alone, np.where(given, choices, NONE), np.where(given, best, 1 - fits))
+    return Decisions(shown, alone, np.where(given, choices, NONE), certainty)
 
 
-def _broadened(shown: Matrix, hierarchy: Hierarchy) -> tuple[Rows, Matrix]:
-    """The narrowest of each best action and its ancestors that clearly leads, and its score."""
-    firsts, best = shown.argmax(axis=1), shown.max(axis=1)
-    choices, enough = firsts.copy(), CLEAR_LEAD * shown.sum(axis=1)
-    doubtful = best < enough
-    for first in np.unique(firsts[doubtful]).tolist() if hierarchy.members else ():
-        rows = np.flatnonzero(doubtful & (firsts == first))
-        for place in [first] * (first in hierarchy.members) + hierarchy.ancestors.get(first, []):
-            totals = shown[rows[:, None], hierarchy.members[place]].sum(axis=1)
-            clear = totals >= enough[rows]
-            choices[rows[clear]], best[rows[clear]] = place, totals[clear]
-            rows = rows[~clear]
-    return choices, best
+def _narrowest(totals: Matrix, strictness: float) -> Rows:
+    """The most specific action of a tree that is probably true, or else the likeliest."""
+    most = totals.max(axis=1, keepdims=True)
+    enough = np.minimum(np.maximum(CLEAR_LEAD * most, max(strictness, PROBABLY)), most)
+    # An action is no likelier than those above it.
+    return np.where(totals >= enough, totals, np.inf).argmin(axis=1)
+
+
+def _several(shown: Matrix, hierarchy: Hierarchy, rules: Rules) -> Decisions:
+    """Each action that reaches the strictness, unless one under it does too."""
+    present = shown >= rules.strictness
+    if hierarchy.members:
+        present &= hierarchy.totals(present.astype(np.float32))[:, : shown.shape[1]] == 1
+    given, choices = present.any(axis=1), np.where(present, shown, -1).argmax(axis=1)
+    certainty = np.where(given, shown[np.arange(len(shown)), choices], 1 - shown.max(axis=1))
+    return Decisions(shown, present, np.where(given, choices, NONE), certainty)

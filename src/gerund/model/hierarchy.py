@@ -2,13 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
+import numpy as np
+
 from gerund.model.actions import Action, words_of
+from gerund.model.arrays import Matrix, Rows
 from gerund.model.trees import Node
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Hierarchy:
     """Every answer that a list allows, each known by its place in `names`."""
 
@@ -44,6 +48,21 @@ class Hierarchy:
         for branch in tree.children if tree else ():
             visit(branch)
         return cls(tuple(names), {x: sorted(under) for x, under in members.items()}, ancestors)
+
+    def totals(self, own: Matrix) -> Matrix:
+        """From (rows, listed actions) to (rows, names): each with all that lies under it."""
+        if not self.members:
+            return own
+        members, starts = self._packed
+        totals = np.pad(own, [(0, 0), (0, len(self.names) - own.shape[1])])
+        totals[:, list(self.members)] = np.add.reduceat(own[:, members], starts, axis=1)
+        return totals
+
+    @cached_property
+    def _packed(self) -> tuple[Rows, Rows]:
+        """All the members end to end, and where each broader action's start."""
+        sizes = np.array([len(under) for under in self.members.values()])
+        return np.concatenate(list(self.members.values())), np.cumsum(sizes) - sizes
 
     def lineage(self, place: int) -> tuple[str, ...] | None:
         """The broader actions above one, the broadest first."""

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Protocol, Self
 
+import numpy as np
 from numpy.typing import NDArray
 
 from gerund.encoders.base import Encoder
@@ -12,36 +13,25 @@ from gerund.model.arrays import Matrix
 from gerund.model.observations import Observations
 from gerund.system.progress import Progress, silent
 
-MOST_PRIOR = 6.0
-SHORT_LIST = 40
-"""Up to this many actions, each one's own probability ignores the rest of the list."""
-
 
 @dataclass(frozen=True, slots=True)
 class Scores:
     probabilities: Matrix
     """(photos, actions): which of the listed actions a photo shows."""
     fits: Matrix | None = None
-    """(photos,): how likely it is that any listed action fits. None if the method cannot say."""
+    """(photos,): the chance that a photo shows any listed action. None takes that as given."""
     independent: Matrix | None = None
     """(photos, actions): each action's own probability, whatever else the photo shows."""
 
 
 def shown_scores(scores: Scores, multi: bool = False) -> Matrix:
     """(photos, actions): the probabilities that users see. A row's remainder is none of these."""
-    count = scores.probabilities.shape[1]
     if multi and scores.independent is not None:
-        # A photo shows no more actions for being asked about hundreds.
-        return _with_prior(scores.independent, min(SHORT_LIST / count, 1) ** 0.5)
+        # An action is no less likely to be present than to be the main one.
+        return np.maximum(scores.independent, shown_scores(scores))
     if scores.fits is None:
         return scores.probabilities
-    # `fits` weighs the photo alone. Beforehand, a longer list is likelier to hold its action.
-    return scores.probabilities * _with_prior(scores.fits, min(count**0.6, MOST_PRIOR))[:, None]
-
-
-def _with_prior(chances: Matrix, ratio: float) -> Matrix:
-    """Multiply the odds by `ratio`."""
-    return chances if ratio == 1 else ratio * chances / (ratio * chances + (1 - chances))
+    return scores.probabilities * scores.fits[:, None]
 
 
 Scorer = Callable[[Observations], Scores]

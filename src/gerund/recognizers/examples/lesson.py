@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from gerund.model.arrays import Embeddings, Matrix
 from gerund.model.odds import log_sum_exp, sigmoid, softmax
 from gerund.recognizers.examples.kernel_ridge import KernelRidge
-from gerund.recognizers.zero_shot.recognizer import Logits
+from gerund.recognizers.zero_shot.logits import Logits
 
 NAME_WEIGHTS = (0.7, 0.32)
 """The names' weight when next to none of the actions have examples, and when all do."""

@@ -15,12 +15,15 @@ from gerund.model.observations import Observations
 from gerund.recognizers.base import Arrays, Scorer, Scores, Settings, shown_scores
 from gerund.recognizers.examples.kernel_ridge import MOST_CENTRES, KernelRidge
 from gerund.recognizers.examples.lesson import Lesson, Truth
-from gerund.recognizers.zero_shot.recognizer import Logits, ZeroShotRecognizer
+from gerund.recognizers.zero_shot.calibration import RECIPE
+from gerund.recognizers.zero_shot.logits import Logits
+from gerund.recognizers.zero_shot.recognizer import name_scorer, recipe_in
 from gerund.system.progress import Progress, silent
 from gerund.system.threads import batches
 
 FOLDS = 5
 _RIDGE_ARRAYS = ("nuisance", "centres", "weights")
+_SETTINGS = ("sharpness", "accuracy", "name_accuracy", "recipe")
 MOST_PAIRS = 50_000_000
 """Of examples and actions. Learning holds several numbers for each pair."""
 
@@ -34,6 +37,7 @@ class ExampleRecognizer:
     """Top-1 on held-out examples. None if there was nothing to choose between."""
     name_accuracy: float | None = None
     """Top-1 on the same examples from the names alone."""
+    recipe: int = RECIPE
     kind: ClassVar[str] = "examples"
 
     @classmethod
@@ -52,7 +56,7 @@ class ExampleRecognizer:
         """
         actions = with_labelled(actions, labels)
         photos, truth = _distinct(vectors, labels, actions)
-        read = ZeroShotRecognizer(actions).scorer(actions, encoder, progress).logits
+        read = name_scorer(actions, encoder, progress).logits
         names = Logits.joined([read(np.stack(block)) for block in batches(photos, 4096)])
         learned = cls(actions, Lesson.fit(photos, truth, names))
         if truth.any(axis=1).sum() < 2 or len(actions) < 2:
@@ -71,7 +75,7 @@ class ExampleRecognizer:
     def scorer(
         self, actions: Sequence[Action], encoder: Encoder, progress: Progress = silent
     ) -> Scorer:
-        names = ZeroShotRecognizer(tuple(actions)).scorer(actions, encoder, progress)
+        names = name_scorer(actions, encoder, progress, self.recipe)
         own = {action.words: column for column, action in enumerate(self.actions)}
         lesson = self.lesson.about([own.get(action.words, -1) for action in actions])
 
@@ -82,7 +86,7 @@ class ExampleRecognizer:
         return score
 
     def state(self) -> tuple[Settings, Arrays]:
-        settings = {key: getattr(self, key) for key in ("sharpness", "accuracy", "name_accuracy")}
+        settings = {key: getattr(self, key) for key in _SETTINGS}
         lesson, ridge = self.lesson, self.lesson.corrections
         settings |= {"name_weight": lesson.name_weight, "scarcity": lesson.scarcity}
         arrays = {key: getattr(ridge, key) for key in _RIDGE_ARRAYS} | {"doubt": lesson.doubt}
@@ -100,8 +104,8 @@ class ExampleRecognizer:
         lesson = Lesson(
             ridge, arrays["doubt"], float(settings["name_weight"]), float(settings["scarcity"])
         )
-        sharpness = float(settings["sharpness"])
-        return cls(actions, lesson, sharpness, settings["accuracy"], settings["name_accuracy"])
+        accuracies = settings["accuracy"], settings["name_accuracy"]
+        return cls(actions, lesson, float(settings["sharpness"]), *accuracies, recipe_in(settings))
 
 
 def with_labelled(actions: Sequence[Action], labels: Sequence[str | None]) -> tuple[Action, ...]:

@@ -1,4 +1,4 @@
-"""What Gerund knows of the default encoder's space before it sees an action list.
+"""What Gerund knows of an encoder's space before it sees an action list.
 
 training/phrase_bank.py makes the file.
 """
@@ -15,11 +15,11 @@ from gerund.encoders.base import Encoder
 from gerund.model.actions import Action
 from gerund.model.arrays import Embeddings, Matrix, unit
 from gerund.model.odds import log_sum_exp, softmax
-from gerund.recognizers.zero_shot.vocabulary import DATA, entries
+from gerund.recognizers.zero_shot.vocabulary import DATA, entries, glossary
 from gerund.recognizers.zero_shot.wording import DESCRIBED, TEMPLATES, encode_actions, phrase
 from gerund.system.progress import Progress, silent
 
-FILE = DATA / "phrase_bank.safetensors"
+FILE = "phrase_bank.safetensors"
 DESCRIPTION_SHARE = 0.35
 MATCH_SHARPNESS, LEAST_MATCH = 12, 0.7
 TRANSLATION_SHARE, TRANSLATION_SHARPNESS, LEAST_TRANSLATION = 0.6, 40, 0.45
@@ -83,9 +83,14 @@ class PhraseBank:
     def centre(self) -> Matrix:
         return blend(self.names, self.descriptions).mean(axis=0)
 
+    @cached_property
+    def rows(self) -> dict[str, int]:
+        """Each glossary entry's row, by its phrase."""
+        return {phrase("{}", entry): row for row, entry in enumerate(glossary())}
+
     def _names(self, actions: Sequence[Action], encoder: Encoder, progress: Progress) -> Embeddings:
         """Only names that the glossary lacks go through the text model."""
-        rows = np.array([_rows().get(phrase("{}", action), -1) for action in actions])
+        rows = np.array([self.rows.get(phrase("{}", action), -1) for action in actions])
         names = self.names[rows]
         if new := [action for action, row in zip(actions, rows, strict=True) if row < 0]:
             names[rows < 0] = self.in_english(encode_actions(new, TEMPLATES, encoder, progress))
@@ -135,14 +140,17 @@ def _subject(words: str) -> str:
     return next((word for word in words.split() if word not in ("a", "an", "the")), "")
 
 
-def glossary() -> list[Action]:
-    """The built-in vocabulary, with its descriptions."""
-    return entries("vocabulary.txt")
-
-
 @cache
-def phrase_bank() -> PhraseBank:
-    return PhraseBank(**{name: array.astype(np.float32) for name, array in load_file(FILE).items()})
+def phrase_bank(space: str) -> PhraseBank | None:
+    """None for a space that has none."""
+    arrays = shipped_arrays(space, FILE)
+    return PhraseBank(**arrays) if arrays else None
+
+
+def shipped_arrays(space: str, filename: str) -> dict[str, Matrix]:
+    path = DATA / space / filename
+    stored = load_file(path) if path.is_file() else {}
+    return {name: array.astype(np.float32) for name, array in stored.items()}
 
 
 @cache
@@ -150,8 +158,3 @@ def _scenery_words() -> set[str]:
     scenes = [scene.words for scene in entries("scenery.txt")]
     words = {word for scene in scenes for word in (_subject(scene), scene.split()[-1])}
     return {word.removesuffix("s") for word in words if not word.endswith("ing")} | {"no", "nobody"}
-
-
-@cache
-def _rows() -> dict[str, int]:
-    return {phrase("{}", entry): row for row, entry in enumerate(glossary())}

@@ -1,0 +1,134 @@
+"""Logits for a list of actions, from their names and descriptions."""
+
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gerund.encoders.base import Encoder
+from gerund.model.actions import Action
+from gerund.model.arrays import Embeddings, Matrix
+from gerund.recognizers.zero_shot.calibration import (
+    PLAIN,
+    RECIPE,
+    SCALE,
+    Calibration,
+    Terms,
+    calibration,
+    log_odds,
+)
+from gerund.recognizers.zero_shot.everyday import Everyday, everyday, total_odds
+from gerund.recognizers.zero_shot.evidence import Evidence, PlainEvidence, how_peopled
+from gerund.recognizers.zero_shot.logits import Logits, both
+from gerund.recognizers.zero_shot.phrase_bank import PhraseBank, Prototypes, phrase_bank
+from gerund.recognizers.zero_shot.postures import Postures
+from gerund.recognizers.zero_shot.vocabulary import vocabulary
+from gerund.system.progress import Progress, silent
+
+BREADTH_PRIOR = 2.0
+"""Nats of commonness in unselected footage, for each unit of an action's breadth."""
+
+Step = Callable[[Embeddings, Terms, Logits], Logits]
+
+
+@dataclass(frozen=True, slots=True)
+class Names:
+    logits: Callable[[Embeddings], Logits]
+    commonness: Matrix
+    """(actions,): a log prior for unselected footage, where most frames show plain actions."""
+
+
+def read_names(
+    actions: Sequence[Action], encoder: Encoder, progress: Progress = silent, recipe: int = RECIPE
+) -> Names:
+    weights, bank = calibration(encoder.space, recipe), phrase_bank(encoder.space)
+    if weights is None or bank is None:
+        return _plain(actions, encoder, progress, recipe)
+    model = everyday(encoder.space) if recipe > 1 else None
+    if model and tuple(actions[: len(vocabulary())]) == vocabulary():
+        added = actions[len(vocabulary()) :]
+        return _built_in(model, bank, read_names(added, encoder, progress) if added else None)
+
+    listed, steps = bank.prototypes(actions, encoder, progress), []
+    if model:
+        steps.append(_plain_words(model, listed, actions))
+    if recipe > 1 and (postures := Postures.of(listed, bank)):
+        steps.append(lambda x, terms, z: replace(z, fit=np.maximum(z.fit, postures.fit(x, terms))))
+    return calibrated(Evidence(listed, bank.background, bank.person), weights, steps)
+
+
+def calibrated(
+    evidence: Evidence | PlainEvidence, weights: Calibration, steps: Sequence[Step] = ()
+) -> Names:
+    caution = caution_of(evidence)
+
+    def read(photos: Embeddings) -> Logits:
+        terms = evidence(photos)
+        choice = caution * log_odds(terms, weights.choice)
+        logits = Logits(choice, log_odds(terms, weights.fit), log_odds(terms, weights.presence))
+        for step in steps:
+            logits = step(photos, terms, logits)
+        return logits
+
+    breadth = evidence.of_list["breadth"]
+    return Names(read, BREADTH_PRIOR * caution * (breadth - breadth.mean()))
+
+
+def caution_of(evidence: Evidence | PlainEvidence) -> float:
+    """Where a list draws fine distinctions, a lead of the same size is less often right."""
+    return float(np.exp(-min(evidence.of_list["overlap"].mean(), 1) / 2))
+
+
+def _plain_words(model: Everyday, listed: Prototypes, actions: Sequence[Action]) -> Step:
+    """A word such as "running" matches a footballer weakly, but captions say it of one.
+
+    So an action of the built-in tree is at least as likely on a list as it is there.
+    """
+    columns, places = model.synonyms(listed.meanings)
+    # A description may narrow a name to less than the tree means by it.
+    plain = np.array([not actions[column].description for column in columns], bool)
+    columns, places = columns[plain], places[plain]
+
+    def step(photos: Embeddings, terms: Terms, logits: Logits) -> Logits:
+        if len(columns):
+            said = model.said(photos)
+            main, present = total_odds(model.main(said), places), model.present(said, places)
+            for own, known in ((logits.fit, main), (logits.presence, present)):
+                own[:, columns] = np.maximum(own[:, columns], both(known, terms["peopled"]))
+        return logits
+
+    return step
+
+
+def _built_in(model: Everyday, bank: PhraseBank, added: Names | None) -> Names:
+    """The tree covers whatever anyone does. `added` is for actions that follow it in the list."""
+    places = np.arange(len(vocabulary()))
+
+    def read(photos: Embeddings) -> Logits:
+        known = SCALE * bank.background(photos)
+        peopled = how_peopled(photos, known, bank.background, bank.person)[:, None]
+        said = model.said(photos)
+        choice = np.log(np.maximum(model.main(said), 1e-20))
+        fit = np.broadcast_to(peopled, choice.shape)
+        tree = Logits(choice, fit, both(model.present(said, places), peopled))
+        if added is None:
+            return tree
+        own = added.logits(photos)  # Its odds are against all else, which the tree's sum to.
+        return Logits(
+            np.hstack([tree.choice, own.presence]),
+            np.hstack([tree.fit, np.maximum(own.fit, peopled)]),
+            np.hstack([tree.presence, own.presence]),
+        )
+
+    count = len(places) + (len(added.commonness) if added else 0)
+    return Names(read, np.zeros(count, np.float32))
+
+
+def _plain(actions: Sequence[Action], encoder: Encoder, progress: Progress, recipe: int) -> Names:
+    logging.getLogger("gerund").info(
+        "Scores are not calibrated for %s. `gerund eval` shows how far to trust them.", encoder.name
+    )
+    weights = calibration(PLAIN, recipe)
+    assert weights is not None
+    return calibrated(PlainEvidence(actions, encoder, progress), weights)
