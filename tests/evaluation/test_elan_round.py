@@ -104,3 +104,24 @@ def test_a_study_that_moved_is_evaluated_and_learned_from(engine):
     for group in figures["groups"].values():
         assert [row["person"] for row in group["per_person"]] == [None, 1, 2]
         assert (group["frame_accuracy"], group["confusions"]) == (1, [])
+
+
+def test_blank_time_in_a_file_from_before_groups_is_none_of_these(engine):
+    eaf = pympi.Eaf(author="Gerund")
+    eaf.add_linked_file("a.mp4", mimetype="video/mp4")
+    eaf.add_tier("action")
+    eaf.add_annotation("action", 1000, 2000, "red")
+    eaf.to_file("old.eaf")
+    engine.correct("old.eaf", GROUPS["hue"])
+    (video,) = engine.tag("a.mp4", GROUPS["hue"])
+    assert [(x.end, x.action) for x in video.segments] == [(1, None), (2, "red"), (10, None)]
+
+
+def test_a_tier_with_no_listed_action_is_left_out(engine, caplog):
+    eaf = pympi.Eaf()
+    for tier, annotation in {"colour": (0, 3000, "red"), "speech": (2000, 9000, "hello")}.items():
+        eaf.add_tier(tier)
+        eaf.add_annotation(tier, *annotation)
+    eaf.to_file("a.eaf")
+    assert engine.evaluate("a.eaf", GROUPS["hue"])["labelled_seconds"] == 3
+    assert 'left out: "speech"' in caplog.text

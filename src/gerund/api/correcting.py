@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any, Unpack
 
 from gerund.answering.engine import Engine
@@ -12,7 +13,7 @@ from gerund.evaluation.labelled import labelled_files, with_lasting_points
 from gerund.evaluation.subjects import anchored
 from gerund.library.corrections import Corrections
 from gerund.library.workspace import Looking
-from gerund.model.actions import Action, words_of
+from gerund.model.actions import words_of
 from gerund.model.annotations import Annotation
 from gerund.model.result import Summary
 from gerund.readers.actions import ActionList, to_actions
@@ -81,11 +82,17 @@ def _as_corrections(labels: Sequence[Annotation], key: Key) -> Iterator[Annotati
     # A short label inside a long one must not be hidden by it.
     in_order = sorted(labels, key=lambda x: (x.action is not None, (x.start or 0) - (x.end or 0)))
     for label in in_order:
-        asked = [name for name in key.groups if key.answer(label, name) is not None]
-        rivals: list[Action] = [action for name in asked for action in key.groups[name]]
-        beside = together[replace(label, action=None)] - {words_of(label.action or "")}
-        among = (label.among | {action.words for action in rivals}) - beside
-        if label.action and not beside and (_is_new(label) or key.unlisted([label])):
+        asked = tuple(key.is_about(label))
+        beside = frozenset(together[replace(label, action=None)] - {words_of(label.action or "")})
+        among = _ruled_out(key, asked, label.among, beside)
+        if among and label.action and not beside and (_is_new(label) or key.unlisted([label])):
             # Under a list that lacks the action, it must still overrule Gerund's answer.
             yield replace(label, action=None, among=among)
         yield replace(label, among=among)
+
+
+@lru_cache(maxsize=256)  # so that a million labels share a few sets
+def _ruled_out(
+    key: Key, groups: tuple[str, ...], offered: frozenset[str], also_true: frozenset[str]
+) -> frozenset[str]:
+    return (offered | {action.words for name in groups for action in key.groups[name]}) - also_true

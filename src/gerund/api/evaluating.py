@@ -147,5 +147,11 @@ def _list_for(labels: Sequence[Annotation], known: Sequence[Action]) -> tuple[Ac
 
 
 def _warn_of_unlisted(labels: Sequence[Annotation], actions: Sequence[Action]) -> None:
-    if unlisted := Key(actions, ()).unlisted(labels):
+    key = Key(actions, labels)
+    kinds = [
+        Annotation(action=x, group=y) for x, y in dict.fromkeys((x.action, x.group) for x in labels)
+    ]
+    if unlisted := key.unlisted([x for x in kinds if key.is_about(x)]):
         log.warning("Not in the action list, so counted as none of these: %s.", some_of(unlisted))
+    if others := list(dict.fromkeys(x.group for x in kinds if not key.is_about(x))):
+        log.warning("Groups of the labels with no listed action are left out: %s.", some_of(others))

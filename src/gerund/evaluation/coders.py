@@ -44,7 +44,7 @@ def paired(first: Coding, second: Coding) -> tuple[list[Pair], list[Pair]]:
     videos: list[Pair] = []
     for path in filter(theirs.__contains__, ours):
         sides: list[Coding] = [ours[path], theirs[path]]
-        timed = [label.start is not None for side in sides for label in side]
+        timed = [label.end is not None for side in sides for label in side]
         is_video = any(timed) or kind_by_name(path) == "video"
         if is_video and (os.path.isfile(path) or not all(timed)):
             length = video_length(Path(path))

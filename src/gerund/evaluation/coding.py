@@ -12,7 +12,8 @@ from gerund.model.actions import Action, by_group, words_of
 from gerund.model.annotations import Annotation
 from gerund.model.answers import NONE
 from gerund.readers.filenames import walk
-from gerund.readers.labels import NONE_WORDS, Labels, read_labels
+from gerund.readers.labels import Labels, read_labels
+from gerund.readers.reinterpreting import NONE_WORDS
 from gerund.recognizers.learning import all_actions
 
 PathLike = str | os.PathLike[str]
@@ -105,8 +106,11 @@ class Key:
         """A place in the group's actions, NONE, or None if the label is about another group."""
         if place := self._places.get(words_of(label.action or "")):
             return place[1] if place[0] == group else None
-        about_it = group in self._meant.get(words_of(label.group), ())
-        return NONE if about_it or (label.action and not group) else None
+        return NONE if group in self._meant.get(words_of(label.group), ()) else None
+
+    def is_about(self, label: Annotation) -> list[str]:
+        """The groups that a label answers. A tier of speech, say, answers none."""
+        return [group for group in self.groups if self.answer(label, group) is not None]
 
     def unlisted(self, labels: Sequence[Annotation]) -> list[str]:
         names = dict.fromkeys(label.action for label in labels)

@@ -101,7 +101,7 @@ def within(
                 f"{start:g} to {end:g} s. Give times in seconds, or name their unit, as in "
                 '"start (ms)".'
             )
-        if start == end <= length:
+        if label.start is not None and label.start == label.end and start <= length:
             yield label
         elif start < (end := length if end > length - _ROUNDING else end):
             yield replace(label, start=start, end=end)

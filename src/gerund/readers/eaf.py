@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from math import inf
 from pathlib import Path
 from xml.etree.ElementTree import Element, ParseError, parse
 
@@ -94,7 +95,7 @@ class Eaf:
         for aligned in self._root.iter("ALIGNABLE_ANNOTATION"):
             start, end = (times[aligned.attrib[f"TIME_SLOT_REF{n}"]] for n in (1, 2))
             if start is not None and end is not None:
-                if not 0 <= start <= end < float("inf"):
+                if not 0 <= start <= end < inf:
                     raise ValueError(f"{start:g} to {end:g} s")
                 spans[aligned.attrib["ANNOTATION_ID"]] = (start, end, _text(aligned))
         return spans
@@ -107,9 +108,14 @@ class Eaf:
         base = self._as_exported(base)
         spans = sorted(span for span in self._tier_spans(tier) if span[2])
         labels = [replace(base, action=text, start=start, end=end) for start, end, text in spans]
-        if covered := self._notes.get(f"gerund:tier:{name}"):
+        # Gerund 0.2.0 wrote one tier for the whole video, and no note of it.
+        whole = "0 inf" if (self._root.get("AUTHOR"), name) == ("Gerund", "action") else ""
+        if covered := self._notes.get(f"gerund:tier:{name}", whole):
             first, last = map(float, covered.split())
-            labels += [replace(base, start=a, end=b) for a, b in _gaps(spans, first, last)]
+            labels += [
+                replace(base, start=a, end=b if b < inf else None)
+                for a, b in _gaps(spans, first, last)
+            ]
         return sorted(labels, key=lambda label: label.start or 0)
 
     def _tier_spans(self, tier: Element) -> Iterator[tuple[float, float, str]]:

@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import islice, pairwise
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,7 @@ from gerund.readers.eaf import Eaf
 from gerund.readers.filenames import kind_by_name, walk
 from gerund.readers.label_objects import mapping_sheet, not_labels, rows_sheet
 from gerund.readers.label_tables import TITLES, LabelTable, label_header
+from gerund.readers.reinterpreting import held_between_sightings, tiers_as_people
 from gerund.readers.sheets import WORKBOOK_SUFFIXES, Sheet, frame_sheet, open_sheets
 from gerund.readers.table import no_header, plain_title, rows_under
 from gerund.readers.times import time_columns
@@ -27,8 +28,6 @@ log = logging.getLogger("gerund")
 MOST_LABELS = 5_000_000
 _COUNTED_FIRST = 100 * 2**20
 """Past these bytes, a table's rows are counted before any label is made of them."""
-NONE_WORDS = frozenset({"none of these", "none", "(none of these)", "negative", "negatives"})
-"""Labels that mean no action, unless the list has an action of that name."""
 _SPLIT = re.compile(r"train(ing)?|test(ing)?|val(id(ation)?)?|dev|eval", re.I)
 _NOT_LABELS = re.compile(r"^\.|^~\$|\.(ethogram|subjects)\.\w+$")
 """Other programs' scratch files, and the lists that go with an export for BORIS."""
@@ -100,7 +99,7 @@ def _from_path(path: Path, length_of: LengthOf) -> Iterable[Annotation]:
     if path.is_dir():
         return _from_folder(path, length_of)
     if path.suffix.lower() == ".eaf":
-        return _tiers_as_people(Eaf(path).labels())
+        return tiers_as_people(Eaf(path).labels())
     return [] if kind_by_name(path.name) else _from_sheets(open_sheets(path), path, length_of)
 
 
@@ -156,7 +155,7 @@ def _from_sheet(
         names_media = first is not None and not first["path"].lower().endswith(".eaf")
         if not names_media and "tier" not in map(plain_title, tiers.titles):
             times = time_columns(tiers.titles, sheet.head)
-            return _tiers_as_people(elan_text.elan_labels(sheet, tiers, times, file))
+            return tiers_as_people(elan_text.elan_labels(sheet, tiers, times, file))
     if file and not header:  # The video is then the one that is named like the file.
         header = label_header(sheet, "action", "start") or label_header(sheet, "action", "time")
     if header:
@@ -165,44 +164,7 @@ def _from_sheet(
             if any(islice(rows, MOST_LABELS, None)):
                 raise _too_many(file)
         table = LabelTable(sheet, header, file).labels(length_of)
-        return _held_between_sightings(table) if "left" in header.places else table
+        return held_between_sightings(table) if "left" in header.places else table
     if file and (layout := elan_text.annotation_rows(sheet)):
-        return _tiers_as_people(elan_text.elan_labels(sheet, *layout, file))
+        return tiers_as_people(elan_text.elan_labels(sheet, *layout, file))
     return None
-
-
-def _tiers_as_people(tiered: Iterable[Annotation]) -> list[Annotation]:
-    """Tiers that share actions are not groups: without participants, each is for one person."""
-    labels = list(tiered)
-    tiers: dict[tuple[Path, str], set[str]] = {}
-    for label in labels:
-        if label.action and label.person is None:
-            tiers.setdefault((label.path, words_of(label.action)), set()).add(label.group)
-    people = {
-        tier
-        for (_, words), shared in tiers.items()
-        if len(shared) > 1 and words not in NONE_WORDS
-        for tier in shared
-    }
-    return [
-        replace(x, group="", person=x.group) if x.group in people - {""} and x.person is None else x
-        for x in labels
-    ]
-
-
-def _held_between_sightings(table: Iterable[Annotation]) -> Iterator[Annotation]:
-    """Where a person's rows have only a time and their actions differ, each lasts to the next."""
-    labels = list(table)
-    seen: dict[tuple[Path, Any], dict[float, set[str | None]]] = {}
-    for x in labels:
-        if x.time is not None and x.start is None:
-            seen.setdefault((x.path, x.person), {}).setdefault(x.time, set()).add(x.action)
-    ends: dict[tuple[Path, Any, float | None], float] = {}
-    for (path, person), moments in seen.items():
-        times = sorted(moments)
-        if any(actions != moments[times[0]] for actions in moments.values()):
-            for time, later in pairwise([*times, 2 * times[-1] - times[-2]]):
-                ends[path, person, time] = time if person is None else later
-    for x in labels:
-        end = ends.get((x.path, x.person, x.time)) if x.start is None else None
-        yield x if end is None else replace(x, start=x.time, end=end)
