@@ -6,11 +6,13 @@ import shutil
 import subprocess
 
 import av
+import imagecodecs
 import numpy as np
 import pytest
 from conftest import SHARED, need
 from hypothesis import given
 from hypothesis import strategies as st
+from media.pictures import OTHER, SCENE, dated, dng, encoded, put
 from PIL import Image, ImageOps
 
 import gerund
@@ -27,7 +29,7 @@ from gerund.model.annotations import Annotation
 
 need(shutil.which("exiftool") and shutil.which("exiv2"), "needs exiftool and exiv2")
 
-PHOTOS = ["jpg", "png", "heic", "avif", "tif", "webp", "gif"]
+PHOTOS = ["jpg", "png", "heic", "avif", "tif", "webp", "gif", "dng", "jxl"]
 EDITS = {
     "exiftool": [
         "exiftool",
@@ -47,6 +49,10 @@ def write(path, mark=0):
     pixels = np.random.default_rng(0).integers(0, 99, (320, 320, 3), np.uint8)
     pixels[..., 0] += 150
     pixels[-4:, -4:] = mark
+    if path.suffix == ".dng":
+        return put(path, dng(Image.fromarray(pixels)))
+    if path.suffix == ".jxl":
+        return put(path, imagecodecs.jpegxl_encode(pixels, effort=1))
     if path.suffix not in (".mp4", ".mov"):
         Image.fromarray(pixels).save(path, quality=95, speed=10, enc_params={"preset": "ultrafast"})
         return path
@@ -99,13 +105,29 @@ def test_a_correction_outlives_an_edit_and_a_move_and_skips_the_next_of_a_burst(
     assert corrected(tmp_path, fake_encoder) == [f"moved.{ending}"]
 
 
-@pytest.mark.parametrize("name", ["iphone-7.heic", "iphone-15.heic"])
-def test_a_phones_tiled_photo_keeps_its_identity(tmp_path, name):
+@pytest.mark.parametrize("name", ["iphone-7.heic", "iphone-15.heic", "canon.dng", "photo.jxl"])
+def test_a_real_cameras_photo_keeps_its_identity(tmp_path, name):
     need((real := SHARED.parent / "faults" / "real" / name).exists(), "needs the real photos")
     edit(copy := shutil.copyfile(real, tmp_path / name), EDITS["exiftool"])
     assert identity.identity_of(io.BytesIO(copy.read_bytes())) == identity.identity_of(
         io.BytesIO(real.read_bytes())
     )
+
+
+def test_a_raw_file_is_its_sensors_data_whatever_its_preview():
+    first, turned, other = (
+        identity.identity_of(io.BytesIO(content))
+        for content in (dng(SCENE, SCENE), dng(SCENE, OTHER, 6), dng(OTHER, SCENE))
+    )
+    assert first.picture == turned.picture != other.picture
+    assert (first.turn, turned.turn) == (1, 6)
+
+
+def test_a_repacked_jpeg_is_still_read_and_corrected_after_an_edit(tmp_path, fake_encoder):
+    jpeg = encoded(SCENE, exif=dated("2016:06:15 12:00:00"))
+    correct(photo := put(tmp_path / "a.jxl", imagecodecs.jpegxl_encode_jpeg(jpeg)))
+    edit(photo, EDITS["exiftool"])
+    assert corrected(tmp_path, fake_encoder) == ["a.jxl"]
 
 
 def test_it_needs_neither_the_library_nor_the_same_encoder(tmp_path, fake_encoder):

@@ -9,7 +9,7 @@ from typing import BinaryIO, NamedTuple
 from PIL import ExifTags, Image
 
 from gerund.errors import UnreadableFile
-from gerund.media import payloads
+from gerund.media import jpegxl, payloads, raw
 from gerund.media.files import DIGEST_BYTES
 from gerund.media.payloads import Pieces
 
@@ -47,14 +47,19 @@ def identity_of(file: BinaryIO) -> Identity:
             whole.update(piece)
         turns: dict[object, Callable[[BinaryIO], int]] = {
             payloads.heif_payload: _heif_turn,
+            payloads.raw_payload: _raw_turn,
             _video_payload: _video_turn,
         }
         return Identity(opening, whole.digest()[:DIGEST_BYTES], turns.get(read, _exif_turn)(file))
 
 
 def _payload_reader(file: BinaryIO) -> Callable[[BinaryIO], Pieces]:
+    if raw.is_raw(file):
+        return payloads.raw_payload
     file.seek(0)
     head = file.read(12)
+    if head.startswith(jpegxl.SIGNATURES):
+        return payloads.jpegxl_payload
     if head.startswith(b"\xff\xd8"):
         return payloads.jpeg_payload
     if head.startswith(b"\x89PNG"):
@@ -92,6 +97,11 @@ def _exif_turn(file: BinaryIO) -> int:
         return 1
     turn = exif.get(ExifTags.Base.Orientation, 1)
     return int(turn) if turn in range(1, 9) else 1
+
+
+def _raw_turn(file: BinaryIO) -> int:
+    file.seek(0)
+    return raw.raw_layout(file.read())[1]
 
 
 def _heif_turn(file: BinaryIO) -> int:

@@ -8,6 +8,7 @@ from PIL import Image
 
 from gerund.media.boxes import box, boxes
 from gerund.media.colours import LINEAR, coded
+from gerund.media.pixels import from_deep, shown
 
 _BARE, _BOXED = b"\xff\x0a", b"\0\0\0\x0cJXL \r\n\x87\n"
 SIGNATURES = (_BARE, _BOXED)
@@ -20,13 +21,23 @@ _COORDINATE = ((0, 19), (0, 19), (0, 20), (0, 21))
 _CUSTOM = 2
 
 
+def codestream(data: bytes) -> bytes:
+    if not data.startswith(_BOXED):
+        return data
+    starts = {b"jxlc": 0, b"jxlp": 4}  # It may be in numbered parts.
+    return b"".join(content[starts[name] :] for name, content in boxes(data) if name in starts)
+
+
 def original_jpeg(data: bytes) -> bytes | None:
     """Most JPEG XL files in archives are JPEGs, repacked without loss."""
     if not (data.startswith(_BOXED) and box(data, b"jbrd")):
         return None
     import imagecodecs
 
-    return bytes(imagecodecs.jpegxl_decode_jpeg(data, numthreads=1))
+    try:
+        return bytes(imagecodecs.jpegxl_decode_jpeg(data, numthreads=1))
+    except (imagecodecs.JpegxlError, RuntimeError, ValueError):
+        return None  # An edit of its metadata spoils the recipe, and not the picture.
 
 
 def jxl_metadata(data: bytes) -> dict[str, Any]:
@@ -45,21 +56,23 @@ def jxl_metadata(data: bytes) -> dict[str, Any]:
     return info
 
 
-def decode(data: bytes) -> Image.Image:
-    """The first frame, upright."""
+def decode(data: bytes, least: int | None) -> Image.Image:
+    """The first frame, as a viewer shows it."""
     import imagecodecs
 
-    pixels = imagecodecs.jpegxl_decode(data, index=0)
-    described = header(data)
+    pixels, described = imagecodecs.jpegxl_decode(data, index=0), header(data)
     if pixels.ndim == 3 and pixels.shape[2] > 4:
         pixels = pixels[:, :, :3]
-    if pixels.dtype.kind == "f":
-        pixels = np.rint(np.clip(np.nan_to_num(pixels), 0, 1) * 255)
-    elif pixels.dtype == np.uint16:
-        pixels = pixels >> max(described.depth - 8, 0)
+    white = (
+        1 if pixels.dtype.kind == "f" else 255 if pixels.itemsize == 1 else 2**described.depth - 1
+    )
+    if white != 255 and pixels.shape[2:] == (3,):
+        return from_deep(pixels, white, described.info, least)
+    if white != 255:
+        pixels = np.rint(np.clip(np.nan_to_num(pixels.astype(np.float32)) / white, 0, 1) * 255)
     image = Image.fromarray(pixels.astype(np.uint8))
     image.info.update(described.info.items())
-    return image
+    return shown(image, least)
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,9 +86,7 @@ class Header:
 
 def header(data: bytes) -> Header:
     """ISO/IEC 18181-1's SizeHeader, and its ImageMetadata as far as the colours."""
-    if data.startswith(_BOXED):
-        data = bytes((box(data, b"jxlc") or box(data, b"jxlp")[4:])[:4096])
-    bits = _Bits(data[2:4096])
+    bits = _Bits(codestream(data)[2:4096])
     size = _size(bits)
     if bits.take(1):
         return Header(size, 8, {})

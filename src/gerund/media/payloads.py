@@ -3,18 +3,25 @@
 Nothing is decoded where the format allows, so the bytes do not depend on a decoder's version.
 """
 
+import io
 import struct
 from collections.abc import Iterator
-from typing import BinaryIO
+from itertools import islice
+from typing import Any, BinaryIO
 
 from PIL import Image, ImageSequence
+
+from gerund.media.boxes import box
+from gerund.media.heif_items import primary_item
+from gerund.media.jpegxl import codestream
+from gerund.media.raw import sensor_values
 
 Pieces = Iterator[bytes]
 
 _PIECE = 1 << 16
 _PNG_CHUNKS = (b"IHDR", b"PLTE", b"tRNS", b"IDAT", b"fdAT")
 _WEBP_CHUNKS = (b"VP8 ", b"VP8L", b"ALPH", b"ANMF")
-_HEIF_METADATA = (b"Exif", b"mime", b"uri ")
+_MOST_DIRECTORIES = 32
 # Width, height, bits, compression, colour model and palette.
 _TIFF_LAYOUT = (256, 257, 258, 259, 262, 320)
 
@@ -78,75 +85,65 @@ def pixel_payload(file: BinaryIO) -> Pieces:
 
 
 def heif_payload(file: BinaryIO) -> Pieces:
-    """Every item of a HEIC or AVIF file but Exif and XMP, then which is shown, and its crop."""
-    meta = _heif_meta(file)
-    entries = meta[b"iinf"][8 if meta[b"iinf"][0] else 6 :]
-    pictures = set()
-    for _, entry in _boxes(entries):
-        end = 8 if entry[0] > 2 else 6  # of the item's number
-        if entry[end + 2 : end + 6] not in _HEIF_METADATA:
-            pictures.add(int.from_bytes(entry[4:end]))
-    for item, inline, offset, size in sorted(_extents(meta[b"iloc"]), key=lambda x: x[0]):
-        if item in pictures and inline:
-            yield meta[b"idat"][offset : offset + size]
-        elif item in pictures:
-            yield from _span(file, offset, size)
-    yield meta[b"pitm"] + _properties(meta, b"clap")
+    """The tiles of the picture that a HEIC or AVIF file shows, and its crop."""
+    item = primary_item(_whole(file))
+    if any(part.cut_off for part in (item, *item.tiles)) or not item.parts:
+        raise ValueError("the file is cut off")
+    yield from (part.data for part in (item, *item.tiles))
+    yield bytes(item.get(b"clap"))
 
 
 def heif_turn(file: BinaryIO) -> bytes:
     """The rotations and mirrorings that a viewer applies."""
-    meta = _heif_meta(file)
-    return _properties(meta, b"irot") + b"/" + _properties(meta, b"imir")
+    properties = primary_item(_whole(file)).properties
+    return b"".join(name + body for name, body in properties if name in (b"irot", b"imir"))
 
 
-def _properties(meta: dict[bytes, bytes], kind: bytes) -> bytes:
-    listed = _boxes(dict(_boxes(meta[b"iprp"]))[b"ipco"])
-    return b"".join(body for name, body in listed if name == kind)
+def jpegxl_payload(file: BinaryIO) -> Pieces:
+    """The codestream, which an editor puts into boxes when it adds metadata to a bare one."""
+    yield codestream(_whole(file))
 
 
-def _heif_meta(file: BinaryIO) -> dict[bytes, bytes]:
+def raw_payload(file: BinaryIO) -> Pieces:
+    """The sensor's data. Previews are left, as editors make them anew."""
+    data = _whole(file)
+    if data[4:8] == b"ftyp":  # Canon's CR3
+        yield bytes(box(data, b"mdat"))
+    elif data.startswith(b"FUJIFILM"):
+        yield from _span(file, *struct.unpack_from(">II", data, 100))
+    elif spans := data.startswith((b"II*", b"MM\0*", b"IIR", b"MMO")) and _sensor_spans(data):
+        for offset, size in spans:
+            yield from _span(file, offset, size)
+    else:
+        yield sensor_values(data)
+
+
+def _sensor_spans(data: bytes) -> list[tuple[int, int]]:
+    """The strips or tiles of a TIFF's largest picture that is not marked as a reduced one."""
+    from PIL.TiffImagePlugin import ImageFileDirectory_v2
+
+    head = (b"II*\0" if data[:2] == b"II" else b"MM\0*") + data[4:8]
+    file, waiting = io.BytesIO(data), [ImageFileDirectory_v2(head).next]
+    pictures: list[list[tuple[int, int]]] = [[]]
+    for place in islice(waiting, _MOST_DIRECTORIES):
+        file.seek(place)
+        (tags := ImageFileDirectory_v2(head)).load(file)
+        waiting += [x for x in (tags.next, *_numbers(tags.get(330))) if x]
+        offsets, sizes = (
+            _numbers(tags.get(tag)) for tag in ((324, 325) if 324 in tags else (273, 279))
+        )
+        if not tags.get(254):
+            pictures.append(list(zip(offsets, sizes, strict=False)))
+    return max(pictures, key=lambda spans: sum(size for _, size in spans))
+
+
+def _numbers(value: Any) -> tuple[int, ...]:
+    return value if isinstance(value, tuple) else () if value is None else (value,)
+
+
+def _whole(file: BinaryIO) -> bytes:
     file.seek(0)
-    while True:
-        start = file.tell()
-        size, kind = struct.unpack(">I4s", _exactly(file, 8))
-        size = int.from_bytes(_exactly(file, 8)) if size == 1 else size
-        if size < 8:
-            raise ValueError("no meta box")
-        if kind == b"meta":
-            return dict(_boxes(b"".join(_span(file, file.tell(), start + size - file.tell()))[4:]))
-        file.seek(start + size)
-
-
-def _boxes(data: bytes) -> Iterator[tuple[bytes, bytes]]:
-    start = 0
-    while (size := int.from_bytes(data[start : start + 4])) >= 8:
-        yield data[start + 4 : start + 8], data[start + 8 : start + size]
-        start += size
-
-
-def _extents(locations: bytes) -> Iterator[tuple[int, bool, int, int]]:
-    """From an `iloc` box: item, whether it lies in the `idat` box, offset and size."""
-    version, at = locations[0], 6
-    offset_width, size_width = divmod(locations[4], 16)
-    base_width, index_width = divmod(locations[5], 16)
-
-    def take(width: int) -> int:
-        nonlocal at
-        if (at := at + width) > len(locations):
-            raise ValueError("the iloc box is cut off")
-        return int.from_bytes(locations[at - width : at])
-
-    if not size_width:
-        raise ValueError("the items have no sizes")
-    for _ in range(take(4 if version > 1 else 2)):
-        item = take(4 if version > 1 else 2)
-        inline = bool(version and take(2) & 15 == 1)
-        take(2)
-        base = take(base_width)
-        for _ in range(take(2)):
-            take(index_width if version else 0)
-            yield item, inline, base + take(offset_width), take(size_width)
+    return file.read()
 
 
 def _span(file: BinaryIO, start: int, size: int) -> Pieces:

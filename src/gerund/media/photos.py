@@ -9,14 +9,16 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext, supp
 from os import PathLike
 from typing import IO, Any
 
+import numpy as np
 import pillow_heif
 from PIL import ExifTags, Image, UnidentifiedImageError
 
 from gerund.errors import UnreadableFile
 from gerund.media import animations, jpegs, jpegxl, raw
-from gerund.media.colours import coded
+from gerund.media.colours import coded, codes_of
 from gerund.media.heif_items import primary_item
-from gerund.media.pixels import exif_of, from_array, shown, upright_rgb
+from gerund.media.pixels import exif_of, from_array, from_deep, shown, upright_rgb
+from gerund.media.tones import HDR_TRANSFERS
 
 __all__ = [
     "from_array",
@@ -80,7 +82,7 @@ def photo_size(source: PhotoFile) -> tuple[int, int]:
     """The width and height of the upright photo."""
     with _reading(source) as file:
         if raw.is_raw(file):
-            return raw.raw_size(_bytes(file))
+            return raw.raw_layout(_bytes(file))[0]
         if _bytes(file, 12).startswith(jpegxl.SIGNATURES):
             return jpegxl.header(_bytes(file)).size
         image, size = _open(file)
@@ -112,9 +114,8 @@ def _decode(file: IO[bytes], least: int | None, encoder: int | None = None) -> l
     if image.format in ("JPEG", "MPO"):
         return [_decode_jpeg(file, image, size, lean if min(size) >= 8 * (lean or 0) else least)]
     image.info.update(_colour_codes(file, image))
-    if image.format == "HEIF" and (small := _reduced_heic(_bytes(file), lean, encoder)):
-        small.info = image.info
-        return [shown(small, least)]
+    if image.format == "HEIF" and (photo := _decode_heic(_bytes(file), image, lean, encoder)):
+        return [photo]
     with _room_for(image.width * image.height):
         if image.format in animations.FORMATS and getattr(image, "is_animated", False):
             moments = animations.MOMENTS if encoder else 1
@@ -136,15 +137,24 @@ def _decode_jpeg(
         return shown(jpegs.decode(_bytes(file), image, size, scale), least)
 
 
-def _reduced_heic(data: bytes, least: int | None, encoder: int | None) -> Image.Image | None:
+def _decode_heic(
+    data: bytes, image: Image.Image, least: int | None, encoder: int | None
+) -> Image.Image | None:
+    """None where Pillow's plain decoding is as good."""
     with suppress(ValueError):
         item = primary_item(data)
         if any(part.cut_off for part in (item, *item.tiles)):  # libheif leaves those tiles black.
             raise OSError("image file is truncated")
+        if codes_of(image.info)[1] in HDR_TRANSFERS and image.info["bit_depth"] > 8:
+            with _room_for(image.width * image.height):
+                deep = np.asarray(pillow_heif.open_heif(data, convert_hdr_to_8bit=False))
+                return from_deep(deep, 65535, image.info, least) if image.mode == "RGB" else None
         if least and min(item.size) >= 2 * least:
             from gerund.media.heic import reduced  # loads FFmpeg
 
-            return reduced(item, least, encoder)
+            if small := reduced(item, least, encoder):
+                small.info = image.info
+                return shown(small, least)
     return None
 
 
@@ -154,7 +164,7 @@ def _decode_jpegxl(data: bytes, least: int | None) -> Image.Image:
     if jpeg := jpegxl.original_jpeg(data):
         return _decode(io.BytesIO(jpeg), least)[0]
     with _room_for(pixels):
-        return shown(jpegxl.decode(data), least)
+        return jpegxl.decode(data, least)
 
 
 def _finished(image: Image.Image, least: int | None) -> Image.Image:

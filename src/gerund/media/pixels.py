@@ -6,7 +6,7 @@ import numpy as np
 from PIL import ExifTags, Image
 
 from gerund.errors import UnreadableFile
-from gerund.media.colours import to_srgb
+from gerund.media.colours import codes_of, signal_to_srgb, to_srgb
 
 _BAND = 16
 _TURNS = {
@@ -44,6 +44,22 @@ def shown(image: Image.Image, least: int | None) -> Image.Image:
     if upright is not image:
         upright.info = {}  # Or it would be turned and converted again.
     return upright
+
+
+def from_deep(
+    values: np.ndarray, white: float, info: dict[Any, Any], least: int | None
+) -> Image.Image:
+    """(height, width, 3) of over 8 bits. HDR that was cut to 8 first would show bands."""
+    factor = max(min(values.shape[:2]) // least, 1) if least else 1
+    height, width = (side // factor for side in values.shape[:2])
+    srgb = np.empty((height, width, 3), np.uint8)
+    for top in range(0, height, _BAND):
+        band = values[top * factor : min(top + _BAND, height) * factor, : width * factor]
+        rows = band.reshape(-1, factor, width * factor, 3).sum(axis=1, dtype=np.float32)
+        signal = sum(rows[:, start::factor] for start in range(factor)) / (white * factor**2)
+        signal = np.clip(np.nan_to_num(signal), 0, 1)
+        srgb[top : top + _BAND] = np.rint(255 * signal_to_srgb(signal, *codes_of(info)))
+    return Image.fromarray(srgb)
 
 
 def _shrunk(image: Image.Image, factor: int) -> Image.Image:

@@ -52,12 +52,21 @@ def raw_metadata(data: bytes) -> dict[str, Any]:
     return info
 
 
-def raw_size(data: bytes) -> tuple[int, int]:
+def raw_layout(data: bytes) -> tuple[tuple[int, int], int]:
+    """The upright size, and EXIF's orientation."""
     import rawpy
 
     with rawpy.imread(io.BytesIO(data)) as raw:
         sizes = raw.sizes
-    return (sizes.height, sizes.width) if sizes.flip & 4 else (sizes.width, sizes.height)
+    size = (sizes.height, sizes.width) if sizes.flip & 4 else (sizes.width, sizes.height)
+    return size, _ORIENTATIONS[sizes.flip & 7]
+
+
+def sensor_values(data: bytes) -> bytes:
+    import rawpy
+
+    with rawpy.imread(io.BytesIO(data)) as raw:
+        return raw.raw_image.tobytes()
 
 
 def decode(
