@@ -16,7 +16,7 @@ from gerund.library.corrections import Corrections
 from gerund.library.workspace import Workspace
 from gerund.model.annotations import Annotation
 
-ACTIONS = "taking a photo, launching a rocket"
+ACTIONS = "aiming a camera on a tripod, launching a rocket"
 
 
 def test_the_command_exports_corrections_and_guards_its_output(gerund_cli, tmp_path):
@@ -30,15 +30,19 @@ def test_the_command_exports_corrections_and_guards_its_output(gerund_cli, tmp_p
     with Workspace() as workspace:
         (rocket,) = workspace.entries(photos / "rocket.jpg")
     among = frozenset(ACTIONS.split(", "))
-    Corrections().record([Annotation(action="taking a photo", content=rocket.digest, among=among)])
+    Corrections().record(
+        [Annotation(action="aiming a camera on a tripod", content=rocket.digest, among=among)]
+    )
     gerund.export(photos, "folders", tmp_path / "sorted", ACTIONS, overwrite=True)
-    assert [path.parent.name for path in tmp_path.glob("sorted/*/*")] == ["taking a photo"] * 2
+    assert [path.parent.name for path in tmp_path.glob("sorted/*/*")] == [
+        "aiming a camera on a tripod"
+    ] * 2
 
     (photos / "broken.jpg").write_text("no photo")
     command = ("export", photos, "--to", "csv", "--out", table, "--actions", ACTIONS)
     assert "broken.jpg" in gerund_cli(*command, status=1).stderr
     rows = pd.read_csv(table)
-    assert list(rows.action[1:]) == ["taking a photo"] * 2
+    assert list(rows.action[1:]) == ["aiming a camera on a tripod"] * 2
     assert list(rows.corrected) == [False, False, True]
     assert "--overwrite" in gerund_cli(*command, status=2).stderr
 
@@ -114,14 +118,17 @@ def test_every_keyword_of_a_video_has_its_place_in_the_tree(fake_encoder, tmp_pa
 def test_a_fiftyone_dataset_counts_a_videos_frames(shared_data, tmp_path):
     clip = shared_data / "video" / "clips" / "v_Basketball_g01_c01.avi"
     results = gerund.tag(
-        [clip, EXAMPLES / "photographer.jpg"], "playing basketball, taking a photo"
+        [clip, EXAMPLES / "photographer.jpg"], "playing basketball, aiming a camera on a tripod"
     )
     gerund.export(results, "fiftyone", tmp_path)
     (video,), (photo,) = (
         json.loads((tmp_path / kind / "samples.json").read_text())["samples"]
         for kind in ("videos", "photos")
     )
-    assert (photo["action"]["label"], video["filepath"]) == ("taking a photo", str(clip.resolve()))
+    assert (photo["action"]["label"], video["filepath"]) == (
+        "aiming a camera on a tripod",
+        str(clip.resolve()),
+    )
     (segment,) = video["segments"]["detections"]
     assert segment["label"] == "playing basketball"
     assert segment["support"] == [1, round(segment["end"] * 30000 / 1001)]
