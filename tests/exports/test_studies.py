@@ -90,14 +90,14 @@ def test_elan_finds_the_video_by_its_plain_path(ending, kind, tmp_path):
 
 
 def test_boris_gets_paired_events_with_their_ethogram_and_subjects(tmp_path):
-    result = study(tmp_path / "a.mp4")
-    export_results([result], "boris", tmp_path, actions=LISTED)
+    result = study(tmp_path / "clips" / "a.mp4")
+    export_results([result], "boris", out := tmp_path / "out", actions=LISTED)
     # As BORIS reads them.
     events, ethogram, subjects = (
-        pd.read_excel(tmp_path / f"{name}.xlsx", engine="openpyxl", na_filter=False)
+        pd.read_excel(out / f"{name}.xlsx", engine="openpyxl", na_filter=False)
         for name in ("a", "boris.ethogram", "boris.subjects")
     )
-    assert list(events.columns) == ["time", "subject", "code", "modifier", "comment"]
+    assert list(events.columns[:5]) == ["time", "subject", "code", "modifier", "comment"]
     assert events.groupby(["subject", "code"]).time.agg(list).to_dict() == {
         ("", "standing"): [0, 4],
         ("person 1", "standing"): [0, 1.001],
@@ -107,7 +107,7 @@ def test_boris_gets_paired_events_with_their_ethogram_and_subjects(tmp_path):
     }
     assert list(ethogram.iloc[1]) == ["sitting", "State event", "", "", "posture", "standing,lying"]
     assert list(subjects["Subject name"]) == ["person 1", "Ada"]
-    own = {(x.action, x.start, x.end) for x in read_labels(tmp_path / "a.xlsx") if x.person == 1}
+    own = {(x.action, x.start, x.end) for x in read_labels(out) if x.person == 1}
     assert own >= {("standing", 0, 1.001), ("sitting", 1.001, 4), ("reading", 2, 4)}
 
 

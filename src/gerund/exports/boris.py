@@ -12,7 +12,8 @@ from gerund.exports.tiers import person_name, tiers, vocabulary
 from gerund.exports.videos import video_places, write_each
 from gerund.model.result import Result
 
-_EVENTS = ("time", "subject", "code", "modifier", "comment")
+_EVENTS = ("time", "subject", "code", "modifier", "comment", "path")
+"""BORIS ignores the last, by which `correct` and `eval` find the video."""
 _SUBJECTS = ("Key", "Subject name", "Description")
 _ETHOGRAM = (
     "Behavior code",
@@ -52,7 +53,8 @@ def _events(video: Result, file: Path, target: Path) -> bytes:
         )
     ]
     events.sort(key=lambda event: event[:2])
-    return _sheet(_EVENTS, [[time, who, code, "", note] for time, _, who, code, note in events])
+    rows = ([time, who, code, "", note, str(file)] for time, _, who, code, note in events)
+    return _sheet(_EVENTS, rows)
 
 
 def _ethogram(videos: Sequence[Result], destination: Destination) -> list[list[str]]:

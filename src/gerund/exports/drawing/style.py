@@ -1,4 +1,4 @@
-"""The colours and letters of drawings, which follow the web app's."""
+"""The colours and letters of drawings, whose hues are the web app's."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -47,7 +47,7 @@ class Palette:
 
     def __init__(self, actions: Iterable[str]) -> None:
         self.colours = {
-            name: _oklch((0.62, 0.76, 0.54)[place % 3], 0.14, 185 + 137.5 * place)
+            name: _oklch((0.62, 0.76, 0.8)[place % 3], 0.14, 185 + 137.5 * place)
             for place, name in enumerate(actions)
         }
 
