@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path, PurePath
 
 from gerund.errors import GerundError
-from gerund.exports.names import folder_name, legible
+from gerund.exports.names import folder_name
 from gerund.exports.tiers import PROBABLY_TRUE
 from gerund.media.shots import companions_of
 from gerund.model.actions import Action
@@ -38,7 +38,7 @@ class Destination:
     """The files that could not be exported, each with its cause unless that has been logged."""
 
     def leave_out(self, result: Result, cause: object) -> None:
-        self.left_out.append(Result(path=result.path, error=legible(str(cause))))
+        self.left_out.append(Result(path=result.path, error=str(cause)))
 
     def claim(self, targets: Collection[Path]) -> None:
         """Stop, before anything is written, if a target may not be made or replaced."""
