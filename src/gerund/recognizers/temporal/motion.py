@@ -13,10 +13,10 @@ from gerund.model.labelled import Labelled
 from gerund.model.observations import Observations
 from gerund.model.odds import softmax
 from gerund.model.spans import shares, spans_of
-from gerund.recognizers.base import Arrays, Scores, Settings, shown_scores
+from gerund.recognizers.base import Arrays, Scores, Settings
 from gerund.recognizers.movement.changes import features
 from gerund.recognizers.zero_shot.calibration import SCALE
-from gerund.recognizers.zero_shot.recognizer import ZeroShotRecognizer
+from gerund.recognizers.zero_shot.recognizer import name_scorer
 from gerund.recognizers.zero_shot.wording import DESCRIBED, phrase
 from gerund.system.progress import Progress, silent
 
@@ -32,15 +32,18 @@ NameLogits = Callable[[Embeddings], Matrix]
 
 def _read_names(actions: Sequence[Action], encoder: Encoder, progress: Progress) -> NameLogits:
     """What the actions' names say, as the start for learning."""
-    default = ZeroShotRecognizer(tuple(actions)).scorer(actions, encoder, progress)
+    default = name_scorer(actions, encoder, progress, recipe=1)
+    # These weights were learned over a prior by which a longer list is likelier to fit.
+    prior = min(len(actions) ** 0.6, 6.0)
     # One plain prompt is less sure of itself than the default scores, and so easier to correct.
     phrases = [phrase(DESCRIBED if action.description else _PROMPT, action) for action in actions]
     texts = encoder.encode_phrases(phrases, progress)
 
     def read(vectors: Embeddings) -> Matrix:
-        shown = shown_scores(
-            Scores(softmax(SCALE * vectors @ texts.T), default.logits(vectors).scores().fits)
-        )
+        fits = default.logits(vectors).scores().fits
+        assert fits is not None
+        fits = prior * fits / (prior * fits + 1 - fits)
+        shown = softmax(SCALE * vectors @ texts.T) * fits[:, None]
         return np.log(np.c_[shown, np.maximum(1 - shown.sum(axis=1), 0)] + _FLOOR)
 
     return read

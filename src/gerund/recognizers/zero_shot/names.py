@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gerund.encoders.base import Encoder
+from gerund.encoders.pretrained import DEFAULT_SPACE
 from gerund.model.actions import Action
 from gerund.model.arrays import Embeddings, Matrix
 from gerund.recognizers.zero_shot.calibration import (
@@ -37,6 +38,8 @@ class Names:
     logits: Callable[[Embeddings], Logits]
     commonness: Matrix
     """(actions,): a log prior for unselected footage, where most frames show plain actions."""
+    meanings: Embeddings | None = None
+    """The names' vectors, where they are in the default space."""
 
 
 def read_names(
@@ -55,7 +58,8 @@ def read_names(
         steps.append(_plain_words(model, listed, actions))
     if recipe > 1 and (postures := Postures.of(listed, bank)):
         steps.append(lambda x, terms, z: replace(z, fit=np.maximum(z.fit, postures.fit(x, terms))))
-    return calibrated(Evidence(listed, bank.background, bank.person), weights, steps)
+    names = calibrated(Evidence(listed, bank.background, bank.person), weights, steps)
+    return replace(names, meanings=listed.meanings if encoder.space == DEFAULT_SPACE else None)
 
 
 def calibrated(

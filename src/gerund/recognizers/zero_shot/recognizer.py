@@ -10,7 +10,7 @@ from gerund.model.actions import Action
 from gerund.model.arrays import Embeddings, Matrix
 from gerund.model.observations import Observations
 from gerund.recognizers.base import Arrays, Scores, Settings
-from gerund.recognizers.temporal.priors import over_time
+from gerund.recognizers.movement.priors import over_time
 from gerund.recognizers.zero_shot.calibration import RECIPE
 from gerund.recognizers.zero_shot.logits import Logits
 from gerund.recognizers.zero_shot.names import read_names
@@ -23,13 +23,14 @@ class NameScorer:
     commonness: Matrix
     """(actions,): a log prior for unselected footage."""
     actions: tuple[Action, ...] = ()
+    meanings: Embeddings | None = None
 
     def __call__(self, seen: Observations) -> Scores:
         return self.over_time(self.logits(seen.vectors).scores(), seen)
 
     def over_time(self, scores: Scores, seen: Observations) -> Scores:
         """With this list's priors for video, which a scorer that builds on this one keeps."""
-        return over_time(scores, seen, self.actions, self.commonness)
+        return over_time(scores, seen, self.actions, self.commonness, self.meanings)
 
 
 def name_scorer(
@@ -37,7 +38,7 @@ def name_scorer(
 ) -> NameScorer:
     """The start for a learner, which saves the recipe, as it corrects that recipe's mistakes."""
     names = read_names(actions, encoder, progress, recipe)
-    return NameScorer(names.logits, names.commonness, tuple(actions))
+    return NameScorer(names.logits, names.commonness, tuple(actions), names.meanings)
 
 
 def recipe_in(settings: Settings) -> int:
