@@ -24,6 +24,7 @@ KINDS = {
     "examples": ("examples.recognizer", "ExampleRecognizer"),
     "groups": ("groups", "GroupRecognizer"),
     "motion": ("temporal.motion", "MotionRecognizer"),
+    "timeline": ("temporal.timeline", "TimelineRecognizer"),
 }
 """Each kind's module and class. A file can name no other code."""
 
