@@ -13,7 +13,7 @@ import numpy as np
 from gerund.encoders.hub import model_file
 from gerund.lexicon import senses
 from gerund.lexicon.dictionary import words_of
-from gerund.recognizers.zero_shot.vocabulary import vocabulary
+from gerund.recognizers.zero_shot.vocabulary import glossary
 from gerund.verbs.dataset import Definition, Verbs, read_verbs
 from gerund.verbs.download import verb_folder
 from gerund.verbs.kernel import predict_from_views
@@ -54,7 +54,7 @@ def list_words(verbs: set[str]) -> list[str]:
         for name, count in sense.counts.items()
         if count or name.lower() in tokens
     }
-    for word in (word for action in vocabulary() for word in words_of(action.words)):
+    for word in (word for action in glossary() for word in words_of(action.words)):
         if not (word.endswith("ing") and verbs.intersection(senses.lemmas(word, "v")[:1])):
             words.add(next((x for pos in "nvar" for x in senses.lemmas(word, pos)), word))
     words -= FUNCTION_WORDS | set(map(participle, NEWER_VERBS))
@@ -113,7 +113,7 @@ def objects_and_shares(templates: list[str], words: list[str], reader: Vocabular
         return np.array([[1, np.log1p(len(senses_of(verb)[1]))] for verb in verbs])
 
     objects = dict(zip(words, logits(words), strict=True))
-    readings = [reader.read(action.words) for action in vocabulary()]
+    readings = [reader.read(action.words) for action in glossary()]
     pairs = [r for r in readings if r.verb and len(r.others) == 1 and r.others[0] in objects]
     alone = logits([f"to {pair.verb}" for pair in pairs])
     moved = logits([f"to {pair.verb} {pair.others[0]}" for pair in pairs]) - alone

@@ -132,7 +132,12 @@ def test_threads_share_one_object(session, folder):
 
     with ThreadPoolExecutor(8) as pool:
         together = list(pool.map(job, range(24)))
-    assert together == [job(number) for number in range(24)]
+    for both, alone in zip(together, map(job, range(24)), strict=True):
+        assert both[1] == alone[1]
+        for first, second in zip(both[0], alone[0], strict=True):
+            # A score's last bits depend on how many photos share its matrix product.
+            assert (first.path, first.action) == (second.path, second.action)
+            assert first.scores == pytest.approx(second.scores, abs=1e-5)
 
 
 def test_learning_from_few_photos_uses_one_thread(session, folder, monkeypatch):

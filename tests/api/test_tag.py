@@ -12,7 +12,7 @@ from conftest import EXAMPLES
 
 import gerund
 
-LIST = "TakingAPhoto, swimming, =playing_chess"
+LIST = "AimingACameraOnATripod, swimming, =playing_chess"
 
 
 @pytest.fixture(scope="module")
@@ -31,7 +31,7 @@ def run(gerund_cli, tmp_path_factory):
 def test_json_lines_follow_the_contract(run):
     done = run(".", "--actions", LIST, "--top", 2, "--format", "jsonl")
     _, photographer, coffee, broken = done.records
-    assert photographer["action"] == photographer["actions"][0]["name"] == "TakingAPhoto"
+    assert photographer["action"] == photographer["actions"][0]["name"] == "AimingACameraOnATripod"
     assert 1 >= photographer["actions"][0]["score"] > photographer["actions"][1]["score"] >= 0
     assert coffee["action"] is None
     assert len(coffee["actions"]) == 2
@@ -47,7 +47,10 @@ def test_csv_keeps_full_scores_and_no_formulas(run):
             )
         )
     )
-    assert [(x["path"], x["action"]) for x in rows] == [("a.jpg", "TakingAPhoto"), ("'=c.jpg", "")]
+    assert [(x["path"], x["action"]) for x in rows] == [
+        ("a.jpg", "AimingACameraOnATripod"),
+        ("'=c.jpg", ""),
+    ]
     assert "'=playing_chess" in rows[0].values()
     assert len(rows[0]["score"]) > 8
 

@@ -10,7 +10,7 @@ from gerund.errors import GerundError
 from gerund.recognizers.attributes.photos import contrasts
 from gerund.verbs.schema import VALUES
 
-ACTIONS = "Taking a Photo, swimming, sleeping"
+ACTIONS = "Aiming a Camera on a Tripod, swimming, sleeping"
 
 
 def test_the_command_explains_the_answer_that_tag_gives(gerund_cli, tmp_path):
@@ -19,7 +19,7 @@ def test_the_command_explains_the_answer_that_tag_gives(gerund_cli, tmp_path):
     [record] = gerund_cli("explain", photo, *options, "--format", "jsonl").records
     assert record["actions"] == gerund.tag(photo, ACTIONS)[0].to_dict()["actions"]
     found = record["explanation"]
-    assert record["action"] == found["winner"] == "Taking a Photo"
+    assert record["action"] == found["winner"] == "Aiming a Camera on a Tripod"
     assert found["action_attributes"]["swimming"]["motion"]["value"] in ("medium", "high")
     assert record["attributes"]["motion"]["value"] != "high"
     assert np.sum(found["attention"]) == pytest.approx(1, abs=0.02)

@@ -10,6 +10,7 @@ from safetensors.numpy import load_file
 
 from gerund.encoders.base import Encoder
 from gerund.encoders.pretrained import DEFAULT_SPACE
+from gerund.model.actions import Action
 from gerund.model.arrays import Embeddings, Matrix
 from gerund.model.odds import softmax
 from gerund.system.progress import Progress, silent
@@ -51,9 +52,9 @@ def _through_vocabulary(encoder: Encoder, progress: Progress) -> AttributeReader
     """For encoders without weights: the built-in actions' attributes, weighted by their scores."""
     from gerund.recognizers.attributes.tables import action_attributes
     from gerund.recognizers.zero_shot.recognizer import ZeroShotRecognizer
-    from gerund.recognizers.zero_shot.vocabulary import vocabulary
+    from gerund.recognizers.zero_shot.vocabulary import glossary
 
-    actions = vocabulary()
+    actions = tuple(Action(entry.name) for entry in glossary())
     score = ZeroShotRecognizer(actions).scorer(actions, encoder, progress)
     attributes = action_attributes(actions)
     return lambda photos: score.logits(photos).scores().probabilities @ attributes

@@ -16,7 +16,7 @@ from gerund.model.observations import Observations
 from gerund.model.trees import Node
 from gerund.recognizers.base import Arrays, shown_scores
 from gerund.recognizers.captions.recognizer import SOFTENING
-from gerund.recognizers.zero_shot.recognizer import ZeroShotRecognizer
+from gerund.recognizers.zero_shot.recognizer import name_scorer
 from gerund.system.progress import Progress, silent
 
 _PENALTY = 0.2
@@ -31,7 +31,7 @@ def learn_correction(
     encoder: Encoder,
     progress: Progress = silent,
 ) -> tuple[Arrays, list[Match]]:
-    scorer = ZeroShotRecognizer(tuple(actions)).scorer(actions, encoder, progress)
+    scorer = name_scorer(actions, encoder, progress)
     blocks = [
         scorer(Observations.of(part))
         for part in np.array_split(corpus.vectors, 1 + len(corpus.photos) // 4096)

@@ -14,7 +14,8 @@ from gerund.model.observations import Observations
 from gerund.model.odds import softmax
 from gerund.recognizers.base import Arrays, Scorer, Scores, Settings
 from gerund.recognizers.movement.priors import over_time
-from gerund.recognizers.zero_shot.recognizer import ZeroShotRecognizer
+from gerund.recognizers.zero_shot.calibration import RECIPE
+from gerund.recognizers.zero_shot.recognizer import name_scorer, recipe_in
 from gerund.system.progress import Progress, silent
 
 SOFTENING = 0.6
@@ -32,6 +33,7 @@ class CaptionRecognizer:
     """The actions whose zero-shot logits the arrays correct. None where they stand alone."""
     nodes: dict[str, list[str]] = field(default_factory=dict)
     """The tree's nodes that each action learned from."""
+    recipe: int = RECIPE
     kind: ClassVar[str] = "captions"
 
     def scorer(
@@ -50,7 +52,7 @@ class CaptionRecognizer:
             return lambda seen: over_time(
                 Scores(softmax(logits(self.arrays, seen.vectors)[:, columns])), seen, actions
             )
-        zero_shot = ZeroShotRecognizer(tuple(actions)).scorer(actions, encoder, progress)
+        zero_shot = name_scorer(actions, encoder, progress, self.recipe)
 
         def score(seen: Observations) -> Scores:
             photos = seen.vectors
@@ -61,7 +63,7 @@ class CaptionRecognizer:
         return score if places else zero_shot
 
     def state(self) -> tuple[Settings, Arrays]:
-        return {"corrects": self.corrects, "nodes": self.nodes}, self.arrays
+        return {"corrects": self.corrects, "nodes": self.nodes, "recipe": self.recipe}, self.arrays
 
     @classmethod
     def from_state(cls, actions: tuple[Action, ...], settings: Settings, arrays: Arrays) -> Self:
@@ -71,7 +73,7 @@ class CaptionRecognizer:
         shapes = {arrays[name].shape for name in ("weights", "mention_weights") if corrects}
         if len(columns) != len(actions) or len(shapes) > 1 or not {*(corrects or ())} <= {*columns}:
             raise ValueError("The arrays do not fit the actions.")
-        return cls(actions, arrays, corrects, settings["nodes"])
+        return cls(actions, arrays, corrects, settings["nodes"], recipe_in(settings))
 
 
 def logits(arrays: Arrays, photos: Embeddings) -> Matrix:
