@@ -258,6 +258,29 @@ def test_a_heic_that_is_cut_off_is_refused_though_its_thumbnail_is_whole(tile):
         open_frames(io.BytesIO(content[: len(content) // 2]), 160)
 
 
+@pytest.mark.parametrize(
+    "build",
+    [
+        lambda: heic(SCENE.resize((256, 256)), tile_size=64, thumbnails=[64]),
+        lambda: dng(SCENE, SCENE),
+        lambda: imagecodecs.jpegxl_encode(np.asarray(SCENE), effort=1, usecontainer=True),
+    ],
+    ids=["heic", "raw", "jxl"],
+)
+def test_damage_to_a_header_gives_a_photo_or_a_one_line_cause(build):
+    whole, random, refused = build(), np.random.default_rng(0), 0
+    for _ in range(40):
+        content = bytearray(whole)
+        for place in random.integers(-400, 900, 4):  # The raw file's directories are at its end.
+            content[place] = random.integers(256)
+        try:
+            assert open_frames(io.BytesIO(content), 32)[0].mode == "RGB"
+        except UnreadableFile as error:
+            refused += 1
+            assert len(str(error).splitlines()) == 1
+    assert refused
+
+
 @pytest.mark.parametrize("kind", ["GIF", "PNG", "WEBP", "AVIF"])
 def test_an_animation_is_read_by_what_it_shows_longest(kind):
     black = Image.new("RGB", SCENE.size)

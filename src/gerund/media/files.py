@@ -72,6 +72,6 @@ def _sniff(path: str) -> str | None:
         with open(path, "rb") as file:
             head = file.read(3 * _TRANSPORT_PACKET)
     except OSError:
-        return None
+        return "video"  # Trying it reports the cause.
     is_video = head[::_TRANSPORT_PACKET] == b"GGG" or head.startswith(_PROGRAM_STREAM)
     return "video" if is_video else None
