@@ -3,12 +3,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from people.figures import BLUE, GREEN, RED, BlockDetector, colours_of, drawn, entries_of
-from PIL import Image
+from PIL import Image, ImageDraw
 
 from gerund.library.entries import Entry
 from gerund.library.store import Library
+from gerund.model.people import overlaps
 from gerund.people.detecting import MOST_PEOPLE, detect
 from gerund.people.finding import PeopleFinder
+from gerund.people.panels import panels
 
 LEFT, RIGHT = (0.1, 0.25, 0.3, 0.75), (0.6, 0.25, 0.8, 0.75)
 
@@ -96,3 +98,42 @@ def test_a_person_anywhere_in_a_panorama_is_found_once_and_whole(length, place, 
     assert len(found.boxes) == 1
     assert np.allclose(found.boxes[0], box, atol=0.02)
     assert all(max(part) <= 2.4 * min(part) for part in detector.seen)
+
+
+def textured(colour, size, seed):
+    noise = np.random.default_rng(seed).integers(-30, 30, (size[1] // 10, size[0] // 10, 3))
+    small = Image.fromarray(np.clip(np.add(colour, noise), 0, 255).astype(np.uint8))
+    return small.resize(size, Image.Resampling.BICUBIC)
+
+
+@given(st.integers(100, 300), st.integers(0, 12), st.booleans())
+def test_a_collage_is_cut_at_its_seams_and_a_photo_is_not(width, gutter, tall):
+    places = [(0, 0, width, 300), (width + gutter, 0, 400, 150), (width + gutter, 150, 400, 300)]
+    image = Image.new("RGB", (400, 300), "white")
+    for seed, (left, top, right, bottom) in enumerate(places):
+        colour = np.roll((150, 90, 40), seed)
+        image.paste(textured(colour, (right - left, bottom - top), seed), (left, top))
+    expected = np.divide(places, (400, 300) * 2)
+    if tall:
+        image, expected = image.transpose(Image.Transpose.TRANSPOSE), expected[:, [1, 0, 3, 2]]
+    found = panels(image, np.empty((0, 4)))
+    assert len(found) == 3 and overlaps(expected, found).max(axis=1).min() > 0.9
+    assert panels(textured(RED, (400, 300), 0), np.empty((0, 4))).tolist() == [[0, 0, 1, 1]]
+
+
+def test_an_edge_that_passes_behind_a_person_is_no_seam():
+    image = textured((150, 150, 200), (400, 300), 0)
+    image.paste(textured((60, 90, 40), (400, 150), 1), (0, 150))
+    ImageDraw.Draw(image).ellipse((170, 60, 230, 240), RED)
+    assert len(panels(image, np.array([[0.425, 0.2, 0.575, 0.8]]))) == 1
+
+
+def test_nothing_across_a_seam_reaches_a_persons_vector(tmp_path, fake_encoder):
+    for name, colour in (("a", RED), ("b", BLUE)):
+        image = textured(colour, (400, 200), 0)
+        image.paste(textured(GREEN, (200, 200), 1))
+        image.save(tmp_path / f"{name}.png")
+    beside_red, beside_blue = entries_of(
+        [tmp_path], fake_encoder, boxes=[[(0.3, 0.1, 0.49, 0.9)]] * 2
+    )
+    assert beside_red.people.seen.vectors[0] @ beside_blue.people.seen.vectors[0] > 0.9999

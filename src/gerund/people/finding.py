@@ -26,7 +26,7 @@ from gerund.model.people import People, Track
 from gerund.people.crops import VERSION, Picture
 from gerund.people.given import Boxes, GivenBoxes, as_far_as, digest_of
 from gerund.people.loading import DetectorChoice, load_detector
-from gerund.people.photos import detected_in, find_in_photo
+from gerund.people.photos import find_in_photo
 from gerund.system.progress import Progress, silent
 from gerund.system.threads import map_in_order
 
@@ -133,8 +133,8 @@ class PeopleFinder:
             with blaming(entry := job.entry):
                 side = self._detector.size if self._detector else 2 * self.encoder.size
                 picture = Picture(partial(_decoded, entry), side)
-                tracks = detected_in(picture, self._detector) if self._detector else job.given
-                findings = find_in_photo(picture, tracks or [], self.encoder, entry.packed)
+                who = self._detector or job.given or []
+                findings = find_in_photo(picture, who, self.encoder, entry.packed)
                 if entry.digest:
                     require_unchanged(entry.path, entry.stamp)
                 job.findings, job.is_new = findings, True
