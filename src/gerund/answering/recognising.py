@@ -31,7 +31,7 @@ from gerund.readers.trees import read_tree
 from gerund.recognizers.base import Recognizer, Scorer
 from gerund.recognizers.saving import Saved, load_recognizer
 from gerund.recognizers.zero_shot.recognizer import ZeroShotRecognizer
-from gerund.recognizers.zero_shot.vocabulary import vocabulary
+from gerund.recognizers.zero_shot.vocabulary import vocabulary, vocabulary_tree
 
 RecognizerChoice = str | os.PathLike[str] | Saved | Recognizer | None
 
@@ -84,7 +84,7 @@ class Recognition:
         self._engine = engine
 
     def use_built_in_list(self) -> None:
-        self.actions, self.tree, self.open_list = vocabulary(), None, True
+        self.actions, self.tree, self.open_list = vocabulary(), vocabulary_tree(), True
 
     def use_list(self, actions: tuple[Action, ...]) -> None:
         self.actions, self.tree, self.open_list = actions, None, False
