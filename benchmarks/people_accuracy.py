@@ -101,11 +101,14 @@ def collages(data):
 
 
 def mixed(data):
-    """Model-labelled photos in which people do different things."""
-    by_path = defaultdict(list)
+    """COCO photos in which people do different things, model-labelled before any output."""
+    by_path, boxes = defaultdict(list), read_boxes(data / "people/coco/boxes.csv")
     for line in Path(__file__).with_name("people_mixed.csv").read_text().splitlines()[1:]:
-        path, action, *box = line.split(",")
-        by_path[data / path].append((action, np.array(box, float)))
+        photo, x, y, action = line.split(",")
+        own = [row for row in boxes if int(row.path.stem) == int(photo)]
+        centres = boxes_of(own).reshape(-1, 2, 2).mean(axis=1)
+        row = own[np.linalg.norm(centres - [float(x), float(y)], axis=1).argmin()]
+        by_path[row.path].append((action, row.box))
     labels = [*by_path.values()]
     named("Mixed", [*by_path], labels, people=True)
     scenes = gerund.tag([*by_path], sorted({action for each in labels for action, _ in each}))

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from gerund.encoders.base import Pixels
-from gerund.model.arrays import Matrix
+from gerund.model.arrays import Mask, Matrix
 from gerund.model.observations import WHOLE
 from gerund.model.people import areas, shared_areas
 
@@ -64,7 +64,9 @@ def _seamness(lines: Pixels, across: Matrix, along: Matrix) -> Matrix:
     # Over two pixels, as a picture that was shrunk has its seams in between them.
     jumps = np.pad(np.abs(samples[..., 2:] - samples[..., :-2]).max(axis=0), ((0, 0), (3, 3)))
     here, beside = jumps[:, 2:-2], np.maximum(jumps[:, :-4], jumps[:, 4:])
-    sharp = (here > _STEP) & (here > _SHARPER * beside)
+    plain = np.pad(_is_plain(samples), 1)
+    thin_gutter = plain[:-2] | plain[2:]  # Its two edges are too near to stand out from each other.
+    sharp = (here > _STEP) & ((here > _SHARPER * beside) | thin_gutter)
     # Pictures of different shapes meet along only part of a line. The rest is bare ground.
     bare = (np.maximum(here, beside) <= 1).mean(axis=0)
     scores = sharp.mean(axis=0) / np.maximum(1 - bare, 0.5)
@@ -82,13 +84,16 @@ def _sampled(lines: Pixels) -> NDArray[np.int16]:
     return np.ascontiguousarray(lines[:, step // 2 :: step].T, np.int16)
 
 
+def _is_plain(samples: NDArray[np.int16]) -> Mask:
+    return np.ptp(samples, axis=1).max(axis=0) <= _PLAIN
+
+
 def _trimmed(pixels: Pixels, panel: Panel) -> Panel:
     """Without a plain border."""
     left, top, right, bottom = panel
     part = pixels[top:bottom, left:right]
     across, down = (
-        np.flatnonzero(np.ptp(_sampled(lines), axis=1).max(axis=0) > _PLAIN)
-        for lines in (part.swapaxes(0, 1), part)
+        np.flatnonzero(~_is_plain(_sampled(lines))) for lines in (part.swapaxes(0, 1), part)
     )
     if not (len(across) and len(down)):
         return left, top, left, top
