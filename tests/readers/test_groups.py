@@ -45,6 +45,7 @@ def test_typed_groups(written):
     "text",
     [
         "\n".join(",".join(row) for row in ROWS),
+        "\n".join(",".join(row) for row in [("name", "group"), *ROWS[1:]]),
         "posture: sitting, standing\nactivity: reading, eating\n",
         "My list:\nposture:\n- sitting\n- standing\n\nactivity:\n- reading\n- eating\n",
         ETHOGRAM + "".join(f"{x.name};State event;;k;{x.group};\n" for x in EXPECTED),
@@ -79,6 +80,11 @@ def test_groups_in_a_workbooks_second_sheet(tmp_path):
 )
 def test_a_colon_in_a_name_makes_no_group(text, names):
     assert names_by_group(to_actions(text)) == {"": names}
+
+
+def test_a_group_called_activity_is_no_header(tmp_path):
+    with pytest.raises(GerundError, match="no column is named"):
+        from_file(tmp_path, "what,kind\nreading,activity\nsitting,posture\n")
 
 
 def test_a_column_of_notes_makes_no_group(tmp_path):

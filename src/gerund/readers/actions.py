@@ -101,6 +101,8 @@ def _read_sheets(sheets: list[Sheet], tabular: bool) -> Iterable[Listed]:
             listed = _table(header, sheet)
             if not all(action.name.isdigit() for _, action in listed):
                 return listed
+        if (header := _header(sheet, ["name"])) and {"group", "description"} & {*header.places}:
+            return _table(header, sheet)
     sheet = sheets[0]
     lines = [(f"{sheet.name}, line {n}", line) for n, line in _at_most(_lines(sheet), sheet)]
     return list_of_lines(lines, tabular or not sheet.is_text)

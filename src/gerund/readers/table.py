@@ -103,11 +103,18 @@ def header_where(
         reader = csv.reader(io.StringIO(text[:_HEAD]), delimiter=separator, skipinitialspace=True)
         above: list[list[str]] = []
         for cells in islice(reader, MOST_TITLE_ROWS):
-            if places := places_in(cells):
+            if (places := places_in(cells)) and not _is_data(cells, places, above):
                 found.append(Header(separator, reader.line_num, cells, places, above))
                 break
             above.append(cells)
     return max(found, key=lambda header: (len(header.places), header.width), default=None)
+
+
+def _is_data(cells: list[str], places: dict[str, list[int]], above: list[list[str]]) -> bool:
+    """One known word among full rows is a value, as the group "activity" is in a list."""
+    filled = [sum(bool(cell.strip()) for cell in row) for row in (*above[-1:], cells)]
+    names_itself = any(plain_title(cells[place[0]]) == name for name, place in places.items())
+    return len(places) == 1 and not names_itself and bool(above) and filled[0] >= filled[1] > 1
 
 
 def named_places(titles: Sequence[str], spellings: Names) -> dict[str, list[int]]:
