@@ -29,7 +29,7 @@ from gerund.verbs.shipped import read_phrase
 
 
 def figure(name, actions, tracks, scorers):
-    """Top-1 of whole clips, the mean of urfd's three recalls, or the share of time that is right."""
+    """Top-1 of whole clips, the mean of urfd's three recalls, or the share of time right."""
     best, columns = [], []
     for track, scorer in zip(tracks, scorers, strict=True):
         pipeline = Pipeline({"": Question(actions, scorer)})

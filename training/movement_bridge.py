@@ -9,13 +9,14 @@ classes and sets left out. Run this again when the names' scorer or the stored m
 
 import csv
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
-from action_sets import data_folder
+from action_sets import data_folder, draws
 from safetensors.numpy import save_file
-from scipy.optimize import minimize
+from scipy.optimize import minimize, minimize_scalar
+from scipy.special import log_expit, logit
 from video_sets import read_sets
 
 from gerund.library.workspace import Workspace
@@ -115,13 +116,32 @@ def fit(sets, encoder, traits_of=traits.traits_of, unseen=lambda action: False):
     return unpack(minimize(loss, start, bounds=[(0, None)] * len(start)).x.round(3))
 
 
+def fit_listed(clips, encoder):
+    """For lists of 1, 3 and 5 actions, taking a clip's own to be as likely listed as not."""
+    fits, listed = [], []
+    for size in (1, 3, 5):
+        for chosen, _ in draws(len(clips.actions), size, 8):
+            actions = tuple(clips.actions[place] for place in chosen)
+            names = ZeroShotRecognizer(actions).scorer(actions, encoder)
+            for track in clips.tracks:
+                fits.append(names.logits(track.footage.seen.vectors).scores().fits.mean())
+                listed.append(bool(spans_of(track.labels, actions)))
+    odds, listed = logit(np.clip(np.float64(fits), 1e-4, 1 - 1e-4)), np.array(listed)
+
+    def loss(lift):
+        return -log_expit(odds[listed] + lift).mean() - log_expit(-odds[~listed] - lift).mean()
+
+    return round(float(minimize_scalar(loss).x), 3)
+
+
 def main():
     data = data_folder(__doc__)
     with Workspace() as workspace:
         _, table = read_table(workspace.encoder)
         arrays = {name: np.float16(getattr(table, name)) for name in table.__dataclass_fields__}
         save_file(arrays, traits.FILE)
-        fitted = fit(read_sets(workspace, data), workspace.encoder)
+        sets, encoder = read_sets(workspace, data), workspace.encoder
+        fitted = replace(fit(sets, encoder), listed=fit_listed(sets["hmdb10"], encoder))
     bridge.FILE.write_text(json.dumps(asdict(fitted), indent=2) + "\n")
     print(fitted)
 

@@ -17,7 +17,6 @@ from gerund.model.observations import Footage, Observations
 from gerund.model.result import Segment
 from gerund.model.spans import Span, shares
 from gerund.recognizers.base import Scores
-from gerund.recognizers.temporal.priors import over_time
 
 ACTIONS = (Action("Walking"), Action("waving"))
 
@@ -67,20 +66,6 @@ def test_a_switch_lies_nearer_the_more_doubtful_frame_unless_there_is_a_cut():
 
 def test_nothing_is_smoothed_across_a_cut():
     assert len(describe([0.9, 0.45, 0.9], scenes=[0, 1, 2]).segments) == 3
-
-
-def test_a_moving_picture_favours_verbs_of_motion_and_a_still_one_does_not():
-    actions = (Action("sleeping"), Action("running"))
-    scores = Scores(np.tile([0.6, 0.4], (4, 1)))
-    for turn, expected in ((0.0, "sleeping"), (0.25, "running")):
-        angles, starts = turn * np.arange(4), np.arange(4.0)
-        track = Observations.of(
-            np.c_[np.cos(angles), np.sin(angles)], starts=starts, stops=starts + 1
-        )
-        assert (
-            video(track, 4, lambda seen: over_time(scores, seen, actions), actions).action
-            == expected
-        )
 
 
 def test_an_empty_room_is_none_of_these_and_does_not_decide_the_answer():

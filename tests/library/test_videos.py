@@ -7,17 +7,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 from conftest import FakeEncoder
-from media.footage import HEIGHT, WIDTH, scene, shots, write_video
+from media.footage import scene, shots, write_video
 
 import gerund
-from gerund.errors import GerundError, UnreadableFile
+from gerund.errors import UnreadableFile
 from gerund.library import videos
 from gerund.library.entries import Entry
 from gerund.library.store import Library, current_stamp
 from gerund.library.videos import index_videos, stored_footage
-from gerund.model.annotations import Annotation
-from gerund.model.observations import Observations
-from gerund.recognizers.saving import load_recognizer
 from gerund.upkeep.vectors import forget_files
 
 
@@ -132,67 +129,18 @@ def test_a_black_video_is_none_of_these(library, fake_encoder, tmp_path):
     assert [(segment.start, segment.action) for segment in result.segments] == [(0, None)]
 
 
-def up_and_down(folder, seed):
-    """A bright block in its own room, and labels that no single frame could tell apart."""
-    random = np.random.default_rng(seed)
-    actions = ["rising", "up", "sinking", "down"] * 2
-    heights = np.roll([0, 1, 1, 0], -seed)[np.arange(9) % 4]
-    actions = np.roll(actions, -seed)
-    room = np.full((HEIGHT, WIDTH, 3), random.integers(170, 200, 3), np.uint8)
-    frames = []
-    for time in np.arange(0, 24, 0.25):
-        top = int((1 - np.interp(time, range(0, 25, 3), heights)) * HEIGHT / 2)
-        picture = room.copy()
-        picture[top : top + HEIGHT // 2, 50:110] = 60
-        frames.append((time, picture))
-    path = write_video(folder / f"{seed}.mp4", frames)
-    return [Annotation(path, str(name), 3 * i, 3 * i + 3) for i, name in enumerate(actions)]
+def test_a_video_without_stored_movement_is_answered_and_can_be_read_again(
+    library, fake_encoder, thirty_shots, caplog
+):
+    def tag():
+        caplog.clear()
+        return gerund.tag([thirty_shots] * 2, "running, sitting", encoder=fake_encoder)[0]
 
-
-@pytest.fixture(scope="module")
-def four_rooms(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("rooms")
-    return [up_and_down(folder, seed) for seed in range(4)]
-
-
-def table(labels, path):
-    rows = (f"{x.path},{x.action},{x.start},{x.end}" for x in labels)
-    path.write_text("\n".join(["path,action,start,end", *rows]).replace("None", ""))
-    return path
-
-
-def test_learning_tells_actions_apart_by_how_the_frames_change(four_rooms, tmp_path, fake_encoder):
-    *training, held_out = four_rooms
-    labels = table([label for video in training for label in video], tmp_path / "train.csv")
-    held_out, session = table(held_out, tmp_path / "test.csv"), gerund.Gerund(fake_encoder)
-    assert session.learn(labels, tmp_path / "r").accuracy > 0.75
-    assert session.learn(held_out).accuracy is None
-    recognizer = load_recognizer(tmp_path / "r").recognizer
-
-    class AsStills:
-        def scorer(self, *asked):
-            return lambda seen: recognizer.scorer(*asked)(Observations.of(seen.vectors))
-
-    actions = recognizer.actions[::-1]
-    in_order = session.evaluate(held_out, actions, recognizer=recognizer)
-    assert in_order["frame_accuracy"] > 0.8 and in_order["segment_f1_50"] > 0.8
-    assert session.evaluate(held_out, actions, recognizer=AsStills())["frame_accuracy"] < 0.7
-
-
-def test_time_left_unlabelled_is_learned_as_none_of_these(four_rooms, tmp_path, fake_encoder):
-    labels = [x for room in four_rooms[:3] for x in room if x.action == "up"]
-    learned = gerund.learn(table(labels, tmp_path / "up.csv"), encoder=fake_encoder)
-    [result] = gerund.tag(labels[0].path, recognizer=learned.recognizer, encoder=fake_encoder)
-    answers = [next(s.action for s in result.segments if s.end > time) for time in (4.5, 10.5)]
-    assert answers == ["up", None]
-
-
-def test_bad_labels_name_the_cause(thirty_shots, fake_encoder, tmp_path):
-    def learn(*labels):
-        return gerund.learn(table(labels, tmp_path / "labels.csv"), encoder=fake_encoder)
-
-    for start in (4000, 1):
-        with pytest.raises(GerundError, match=f"runs from {start} to 9000 s"):
-            learn(Annotation(thirty_shots, "up", start, 9000))
-    learned = learn(Annotation(thirty_shots, "up"), Annotation(tmp_path / "gone.mp4", "up"))
-    assert [error.error for error in learned.summary.errors] == ["No such file or directory"]
+    measured = tag()
+    assert not caplog.text
+    with library.transaction() as database:
+        database.execute("UPDATE vectors SET movement = NULL")
+    assert tag().segments and fake_encoder.photos_seen == 30
+    assert caplog.text.count("gerund library forget") == 1
+    forget_files(library, [number for (number,) in library.query("SELECT id FROM files")])
+    assert tag().segments == measured.segments and not caplog.text

@@ -1,10 +1,12 @@
 """Videos in the library: a vector for each stretch, stored as the video is read."""
 
+import logging
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
+from weakref import WeakSet
 
 import numpy as np
 
@@ -26,6 +28,11 @@ if TYPE_CHECKING:
 SAVE_EVERY = 1.0
 """Seconds of work that a killed run can lose."""
 _FORGOTTEN = "it was taken out of the library while being read; run again"
+_UNMEASURED = (
+    "Videos that an earlier Gerund read, such as %s, are answered without their movement. To have "
+    "them read again, run `gerund library forget` on them or their folder. Your corrections stay."
+)
+_told: WeakSet[Library] = WeakSet()
 
 _Stretch = tuple[float, float, bytes, bytes]
 """A start and a stop in seconds, the packed vector of one frame, and the packed movement."""
@@ -45,6 +52,9 @@ def index_videos(
         for entry in entries:
             reading = _Reading(library, encoder, entry, progress)
             reading.is_copy = entry.digest in under_way
+            if library not in _told and reading.lacks_movement():
+                _told.add(library)
+                logging.getLogger("gerund").warning(_UNMEASURED, entry.path)
             if not (entry.error or reading.is_copy or reading.was_finished):
                 under_way.add(entry.digest)
                 yield from ((reading, some) for some in batches(reading.samples(), size))
@@ -125,6 +135,13 @@ class _Reading:
         self._length, self._end = 0, 0.0
         self._unsaved: list[_Stretch] = []
         self._saved_at = time.monotonic()
+
+    def lacks_movement(self) -> bool:
+        first = (
+            "SELECT movement FROM vectors"
+            " WHERE encoder = ? AND digest = ? AND stop IS NOT NULL ORDER BY start LIMIT 1"
+        )
+        return self._saved_until > 0 and self._library.query(first, self._key) == [(None,)]
 
     def samples(self) -> Iterator["Sample"]:
         """The frames to encode, from where an earlier run stopped."""

@@ -14,6 +14,7 @@ from gerund.model.labelled import Labelled
 from gerund.recognizers.base import Recognizer
 from gerund.recognizers.examples.recognizer import ExampleRecognizer
 from gerund.recognizers.groups import GroupRecognizer
+from gerund.recognizers.temporal.timeline import TimelineRecognizer
 from gerund.system.progress import Progress, silent
 from gerund.system.threads import sparing_cores
 
@@ -76,11 +77,12 @@ def about(labelled: Labelled, group: Sequence[Action]) -> Labelled:
 def _learn_group(
     labelled: Labelled, actions: tuple[Action, ...], encoder: Encoder, progress: Progress
 ) -> Recognizer:
-    if labelled.tracks or labelled.stills is None:
-        from gerund.recognizers.temporal.motion import MotionRecognizer
-
-        return MotionRecognizer.fit(labelled, actions, encoder, progress)
-    names = [label.action for label in labelled.labels]
-    return ExampleRecognizer.fit(
-        labelled.stills.vectors, names, actions, encoder=encoder, progress=progress
-    )
+    photos = None
+    if labelled.stills is not None:
+        names = [label.action for label in labelled.labels]
+        photos = ExampleRecognizer.fit(
+            labelled.stills.vectors, names, actions, encoder=encoder, progress=progress
+        )
+        if not labelled.tracks:
+            return photos
+    return TimelineRecognizer.fit(labelled.tracks, photos, actions, encoder, progress)

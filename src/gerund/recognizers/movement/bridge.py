@@ -28,6 +28,8 @@ class Bridge:
     """By cue, then trait."""
     usual: dict[str, float]
     """The value at which each cue says nothing."""
+    listed: float = 0.0
+    """Nats added to the odds that footage shows a listed action. Frames match names weakly."""
 
     def evidence(self, track: Observations) -> Matrix:
         """(stretches, cues)"""

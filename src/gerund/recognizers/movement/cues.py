@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gerund.media.movement import Movement
-from gerund.model.arrays import Matrix
+from gerund.model.arrays import Mask, Matrix
 from gerund.model.observations import Observations
 
 _SLOW, _QUICK = 0.05, 0.3  # picture sides a second: about a stroll across a room, and a fall
@@ -84,5 +84,5 @@ def _depth(track: Observations) -> Matrix:
     return depths
 
 
-def _same_shot(track: Observations) -> Matrix:
+def _same_shot(track: Observations) -> Mask:
     return track.continuity > 0.25

@@ -11,6 +11,7 @@ from gerund.model.observations import Observations
 from gerund.recognizers.base import Scores
 from gerund.recognizers.movement.bridge import bridge
 from gerund.recognizers.movement.changes import speed
+from gerund.recognizers.movement.cues import liveliness
 from gerund.recognizers.movement.traits import attributes_of, traits_of
 
 
@@ -27,8 +28,12 @@ def over_time(
     # A photo was taken for what it shows. A frame is any moment, and most show plain actions.
     if seen.movement.size:
         prior = bridge().commonness * commonness + bridge()(seen, traits_of(actions, meanings))
+        lift = np.exp(bridge().listed * liveliness(seen))
     else:
         prior = commonness + _without_movement(seen, tuple(actions))
+        lift = np.exp(bridge().listed)
+    if (fits := scores.fits) is not None:
+        scores = replace(scores, fits=lift * fits / (lift * fits + 1 - fits))
     odds = scores.probabilities * np.exp(prior, dtype=np.float32)
     total = scores.probabilities.sum(axis=1) / np.maximum(odds.sum(axis=1), 1e-30)
     return replace(scores, probabilities=odds * total[:, None])

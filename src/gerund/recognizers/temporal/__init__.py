@@ -1,1 +1,1 @@
-"""Actions from how a video changes."""
+"""Learning actions from labelled video."""

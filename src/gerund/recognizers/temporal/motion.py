@@ -1,18 +1,16 @@
-"""Actions learned from labelled stretches of video: from what frames show, and how they change."""
+"""The video recognizer that versions 0.1 and 0.2 saved. It is still read, and no longer made."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import ClassVar, Self
 
 import numpy as np
 
 from gerund.encoders.base import Encoder
-from gerund.model.actions import Action, words_of
+from gerund.model.actions import Action
 from gerund.model.arrays import Embeddings, Matrix
-from gerund.model.labelled import Labelled
 from gerund.model.observations import Observations
 from gerund.model.odds import softmax
-from gerund.model.spans import shares, spans_of
 from gerund.recognizers.base import Arrays, Scores, Settings
 from gerund.recognizers.movement.changes import features
 from gerund.recognizers.zero_shot.calibration import SCALE
@@ -20,9 +18,6 @@ from gerund.recognizers.zero_shot.recognizer import name_scorer
 from gerund.recognizers.zero_shot.wording import DESCRIBED, phrase
 from gerund.system.progress import Progress, silent
 
-RIDGE = 0.02
-"""Against a log-likelihood summed over seconds, so that more footage outweighs the names."""
-_UNLABELLED_WEIGHT = 0.25  # unlabelled time is usually none of the actions, but not surely
 _FLOOR = 1e-3  # the names alone never rule an action out
 _PROMPT = "a photo of a person {}."
 
@@ -60,24 +55,6 @@ class MotionRecognizer:
     trust: float
     kind: ClassVar[str] = "motion"
 
-    @classmethod
-    def fit(
-        cls,
-        examples: Labelled,
-        actions: Sequence[Action],
-        encoder: Encoder,
-        progress: Progress = silent,
-    ) -> Self:
-        by_name = _read_names(actions, encoder, progress)
-        videos, targets = zip(*_targets(examples, actions), strict=True)
-        inputs = np.vstack([np.hstack(list(features(video))) for video in videos])
-        names = np.vstack([by_name(video.vectors) for video in videos])
-        seconds = np.concatenate([video.seconds for video in videos])
-        centre = inputs.mean(axis=0)
-        inputs -= centre
-        weights, bias, trust = _regress(inputs, names, np.vstack(targets) * seconds[:, None])
-        return cls(tuple(actions), weights, bias - centre @ weights, trust)
-
     def scorer(
         self, actions: Sequence[Action], encoder: Encoder, progress: Progress = silent
     ) -> "MotionScorer":
@@ -100,49 +77,6 @@ class MotionRecognizer:
         if weights.shape[1:] != bias.shape or len(bias) != len(actions) + 1:
             raise ValueError("its weights do not match its actions")
         return cls(actions, weights, bias, float(settings["trust"]))
-
-
-def _targets(
-    examples: Labelled, actions: Sequence[Action]
-) -> Iterator[tuple[Observations, Matrix]]:
-    """Each track, and how much of each stretch each action, and then none, takes up."""
-    columns = [*actions, Action("")]
-    for track in examples.tracks:
-        target = shares(track.footage.seen, spans_of(track.labels, columns), len(columns))
-        target[:, -1] += track.whole * _UNLABELLED_WEIGHT * np.maximum(1 - target.sum(axis=1), 0)
-        yield track.footage.seen, target
-    for row, label in enumerate(examples.labels):  # A photo is a still video of one second.
-        assert examples.stills is not None
-        target = np.array([[x.words == words_of(label.action or "") for x in columns]], float)
-        yield replace(examples.stills[row : row + 1], stops=np.ones(1)), target
-
-
-def _regress(inputs: Matrix, names: Matrix, targets: Matrix) -> tuple[Matrix, Matrix, float]:
-    """Multinomial regression, drawn towards the names alone: no weights, no bias, trust 1."""
-    from scipy.optimize import minimize
-    from scipy.special import log_softmax
-
-    classes, totals = targets.shape[1], targets.sum(axis=1, keepdims=True)
-    # Scales that give the bias and the trust their own freedom under one ridge.
-    bias_scale, trust_scale = 0.2, 0.03
-
-    def unpack(free: Matrix) -> tuple[Matrix, Matrix, float]:
-        table = free[:-1].reshape(-1, classes).astype(np.float32)
-        return table[:-1], bias_scale * table[-1], float(1 + trust_scale * free[-1])
-
-    def loss(free: Matrix) -> tuple[float, Matrix]:
-        weights, bias, trust = unpack(free)
-        logs = log_softmax(trust * names + inputs @ weights + bias, axis=1)
-        errors = (np.exp(logs) * totals - targets).astype(np.float32)
-        slope = np.r_[
-            (inputs.T @ errors).ravel(),
-            bias_scale * errors.sum(axis=0),
-            trust_scale * (errors * names).sum(),
-        ]
-        return -(targets * logs).sum() + RIDGE / 2 * free @ free, slope + RIDGE * free
-
-    start = np.zeros((inputs.shape[1] + 1) * classes + 1)
-    return unpack(minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 300}).x)
 
 
 @dataclass(frozen=True, eq=False)
