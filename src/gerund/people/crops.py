@@ -9,7 +9,7 @@ from PIL import Image
 from gerund.model.arrays import Matrix
 from gerund.model.observations import WHOLE
 
-VERSION = 3
+VERSION = 4
 """People are stored under it. A change to their crops or their tracks needs a new one."""
 MARGIN = 1.3
 SQUARENESS = 0.3

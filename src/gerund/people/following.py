@@ -57,7 +57,7 @@ class DetectingFollower:
             found, looks = latest = new or latest  # type: ignore[misc]  # The first is always new.
             if view.cut:
                 self._tracker.lose_all()
-            people = self._tracker.update(view.time, found, looks, view.grey)
+            people = self._tracker.update(view.time, found, looks, view.picture.image, view.grey)
             if view.time < STEP and view.is_last:
                 for key in people:  # There is no second look.
                     self._tracker.count(key)

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 import numpy as np
 from PIL import Image
 
-from gerund.media.movement import measure
 from gerund.media.sampling import LONGEST, SHORTEST, USUAL, is_sudden
 from gerund.model.arrays import Matrix
 from gerund.people.appearance import has_changed, patch
+from gerund.people.motion import steps_in
 from gerund.people.views import View
 
 BRIDGED = 2.0
@@ -42,7 +42,7 @@ class Stretches:
         self._open: dict[int, Stretch] = {}
 
     def see(self, view: View, people: Mapping[int, Matrix]) -> Iterator[Stretch]:
-        steps = {key: [measure(x, tuple(box)) for x in view.flows] for key, box in people.items()}
+        steps = {key: steps_in(view, box) for key, box in people.items()}
         for key, stretch in list(self._open.items()):
             if key not in people:
                 self._settle(stretch)

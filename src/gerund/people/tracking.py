@@ -14,7 +14,7 @@ from PIL import Image
 
 from gerund.model.arrays import Matrix, unit
 from gerund.model.people import areas, shared_areas
-from gerund.people.appearance import patch
+from gerund.people.appearance import colours, patch
 from gerund.people.detecting import Detected
 
 LONGEST_ABSENCE = 4.0
@@ -27,7 +27,7 @@ _COLOURS = 20.0  # the cost of wholly different colours
 _GATE, _DOUBTFUL_GATE = 9.0, 6.0  # the cost at which a box is rather someone else
 _CROWDING = 2.0  # how far the gate narrows for each neighbour who might have been meant
 _COVERED = 0.6  # of a doubtful box, by sure ones: then it is taken for a piece of them
-_UNMOVED = 0.9  # correlation between a box's pixels at two looks
+_UNMOVED, _SAME_COLOURS = 0.4, 0.95  # how alike a box's edges and colours are at two looks
 
 
 class Sighting(NamedTuple):
@@ -51,12 +51,14 @@ class _Followed:
     """(2, 2): the covariance of those two."""
     size: float
     colours: Matrix
-    pixels: Matrix
-    """What the box held when the detector last saw the person."""
+    edges: Matrix
+    last_colours: Matrix
+    """These two are what the box held when the detector last saw the person."""
     sure_looks: int = 1
 
     def __post_init__(self) -> None:
-        for name in ("box", "motion", "spread", "colours", "pixels"):  # They were saved as lists.
+        # They were saved as lists.
+        for name in ("box", "motion", "spread", "colours", "edges", "last_colours"):
             setattr(self, name, np.asarray(getattr(self, name), float))
 
     def expected(self, time: float) -> tuple[Matrix, Matrix]:
@@ -116,12 +118,12 @@ class Tracker:
         self._followed = []
 
     def update(
-        self, time: float, found: Detected, colours: Matrix, grey: Image.Image
+        self, time: float, found: Detected, looks: Matrix, image: Image.Image, grey: Image.Image
     ) -> dict[int, Matrix]:
-        """The box of each person who is in view, by key."""
+        """The box of each person who is in view, by key. `looks` has the boxes' colours."""
         shape = grey.width / grey.height
         low, high = np.split(found.boxes * [shape, 1, shape, 1], 2, axis=1)
-        seen = Sighting(found.boxes, (low + high) / 2, np.linalg.norm(high - low, axis=1), colours)
+        seen = Sighting(found.boxes, (low + high) / 2, np.linalg.norm(high - low, axis=1), looks)
         sure = found.scores >= self._sure
         covered = _covered(found.boxes, found.boxes[sure]) - sure
         costs = np.reshape(
@@ -132,11 +134,11 @@ class Tracker:
             one = Sighting(*(column[row] for column in seen))
             if followed := owners.get(row):
                 followed.move(time, one, sure[row] and covered[row] < 0.3)
-                followed.pixels = _pixels(grey, one.box)
+                followed.edges, followed.last_colours = _edges(grey, one.box), one.colours
                 followed.sure_looks += int(sure[row])
             elif sure[row]:
                 self._start(time, one, grey)
-        self._keep_the_unmoved(time, grey)
+        self._keep_the_unmoved(time, image, grey)
         self._followed = [
             x
             for x in self._followed
@@ -171,12 +173,10 @@ class Tracker:
         self._keys += 1
         size, motion = float(seen.size), np.stack([seen.centre, np.zeros(2)])
         spread = np.diag([_JITTER * size, _SPEED * size]) ** 2
-        pixels = _pixels(grey, seen.box)
-        self._followed.append(
-            _Followed(self._keys, time, seen.box, motion, spread, size, seen.colours, pixels)
-        )
+        looks = (seen.colours, _edges(grey, seen.box), seen.colours)
+        self._followed.append(_Followed(self._keys, time, seen.box, motion, spread, size, *looks))
 
-    def _keep_the_unmoved(self, time: float, grey: Image.Image) -> None:
+    def _keep_the_unmoved(self, time: float, image: Image.Image, grey: Image.Image) -> None:
         """Detectors often miss someone who lies still, but their box is then as it was."""
         taken = np.reshape([x.box for x in self._followed if x.time == time], (-1, 4))
         for followed in self._followed:
@@ -184,7 +184,8 @@ class Tracker:
                 followed.time < time
                 and followed.key in self.numbers
                 and _covered(followed.box[None], taken)[0] < _COVERED
-                and followed.pixels @ _pixels(grey, followed.box) > _UNMOVED
+                and followed.edges @ _edges(grey, followed.box) > _UNMOVED
+                and colours(image, followed.box[None])[0] @ followed.last_colours > _SAME_COLOURS
             ):
                 followed.time, followed.motion[1] = time, 0
 
@@ -193,7 +194,7 @@ def _covered(boxes: Matrix, by: Matrix) -> Matrix:
     return shared_areas(boxes, by).sum(axis=1) / areas(boxes)
 
 
-def _pixels(grey: Image.Image, box: Matrix) -> Matrix:
+def _edges(grey: Image.Image, box: Matrix) -> Matrix:
     """A box's edges at unit length, so that a product of two says whether anything has moved."""
     cells = patch(grey, box, 16)
     return unit(np.r_[np.diff(cells, axis=0).ravel(), np.diff(cells, axis=1).ravel()]).astype(float)

@@ -4,11 +4,12 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
+from typing import NamedTuple
 
 from av.video.frame import VideoFrame
 from PIL import Image
 
-from gerund.media.flow import Flow
 from gerund.media.video import Video
 from gerund.media.watching import Glimpse, Moment, watch
 from gerund.people.crops import Picture
@@ -27,29 +28,46 @@ class View:
     glimpse: Glimpse
     cut: bool
     """Whether a new shot starts here."""
-    flows: tuple[Flow | None, ...]
-    """How the picture moves from each look to the next, up to the next view."""
+    pairs: tuple[tuple[Image.Image, Image.Image, float], ...]
+    """Up to the next view: each look in grey, the next of its shot, and the seconds between."""
+
+
+class _Look(NamedTuple):
+    moment: Moment
+    picture: Picture
+    grey: Image.Image
+
+    @property
+    def time(self) -> float:
+        return self.moment.look.time
 
 
 def views(video: Video, side: int, start: float = 0.0) -> Iterator[View]:
     """Starting at an earlier view's time gives that view and those that followed it."""
 
-    def view(moments: list[Moment], until: float, is_last: bool) -> View:
-        first, flows = moments[0], tuple(moment.flow for moment in moments if moment.goes_on)
-        picture = Picture(partial(_decoded, video, first.look.frame), side)
-        grey = picture.image.convert("L")
-        return View(first.look.time, until, is_last, picture, grey, first.glimpse, first.cut, flows)
+    def view(looks: list[_Look], after: _Look | None) -> View:
+        first, picture, grey = looks[0]
+        pairs = tuple(
+            (one.grey, other.grey, other.time - one.time)
+            for one, other in pairwise([*looks, after] if after else looks)
+            if one.moment.goes_on
+        )
+        until = after.time if after else round(video.end, 6)
+        return View(
+            first.look.time, until, not after, picture, grey, first.glimpse, first.cut, pairs
+        )
 
-    held: list[Moment] = []
+    held: list[_Look] = []
     for moment in watch(video, 0 if video.clock_may_restart else start - 1):
-        if moment.look.time < start:
-            continue
-        if held and (moment.cut or _step(moment) > _step(held[0])):
-            yield view(held, moment.look.time, is_last=False)
-            held = []
-        held.append(moment)
+        if moment.look.time >= start:
+            picture = Picture(partial(_decoded, video, moment.look.frame), side)
+            look = _Look(moment, picture, picture.image.convert("L"))
+            if held and (moment.cut or _step(moment) > _step(held[0].moment)):
+                yield view(held, look)
+                held = []
+            held.append(look)
     if held:
-        yield view(held, round(video.end, 6), is_last=True)
+        yield view(held, None)
 
 
 def _step(moment: Moment) -> int:
