@@ -111,6 +111,7 @@ def test_an_ethograms_exclusions_come_before_its_categories(tmp_path):
 
 def test_a_mapping_gives_descriptions():
     assert to_actions({"a": "sitting on a chair"}) == (Action("a", "sitting on a chair"),)
+    assert to_actions({"a": "saute\u0301ing"}) == (Action("a", "saut\xe9ing"),)
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from itertools import islice
 from numbers import Integral
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 from gerund.errors import GerundError
 from gerund.model.actions import Action, words_of
@@ -166,7 +167,8 @@ def _checked(listed: Iterable[Listed], source: str) -> tuple[Action, ...]:
         if len(actions) == MOST_ACTIONS:
             raise _too_many(source)
         _, first = groups.setdefault(words_of(action.group), (where, action))
-        actions[action.words] = replace(action, group=first.group) if action.group else action
+        description = normalize("NFC", action.description)  # as macOS may not type its accents
+        actions[action.words] = Action(action.name, description, first.group)
     if not actions:
         raise GerundError(f'{source} has no actions. List some, such as "reading, cooking".')
     if len(groups) > MOST_GROUPS:
