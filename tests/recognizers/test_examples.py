@@ -7,7 +7,12 @@ from PIL import Image
 
 import gerund
 from gerund.model.arrays import unit
+from gerund.model.labelled import Labelled
+from gerund.model.observations import Observations
 from gerund.recognizers.examples import kernel_ridge
+from gerund.recognizers.examples.recognizer import ExampleRecognizer
+from gerund.recognizers.groups import GroupRecognizer
+from gerund.recognizers.provenance import own_examples
 
 COLOURS = {"red": (250, 5, 5), "green": (5, 250, 5), "blue": (5, 5, 250)}
 
@@ -145,3 +150,46 @@ def test_learn_then_eval_through_the_commands(gerund_cli, tmp_path):
         "eval", folder, "--recognizer", out, "--format", "jsonl", status=1
     ).records
     assert [figures[x] for x in ("top1", "top5", "map", "recall_at_1", "recall_at_5")] == [1] * 5
+
+
+def test_the_same_photos_under_two_labels_get_a_message_and_no_accuracy(
+    labelled, fake_encoder, caplog
+):
+    learned = gerund.learn(
+        labelled(one=["red", "green"], two=["red", "green"]), encoder=fake_encoder
+    )
+    assert learned.accuracy is None
+    assert '2 photos are under two or more actions, such as "one" and "two"' in caplog.text
+
+
+def test_a_photo_that_is_also_under_none_gets_a_message(labelled, fake_encoder, caplog):
+    gerund.learn(labelled(red=["red"], green=["green"], none=["red"]), encoder=fake_encoder)
+    assert '1 photo is under an action, such as "red", and also under none' in caplog.text
+
+
+def test_a_rare_action_counts_as_much_in_the_accuracy(labelled, fake_encoder, caplog):
+    folder = labelled(red=["red"] * 5)
+    (folder / "green").mkdir()
+    Image.new("RGB", (40, 40), (200, 40, 40)).save(folder / "green" / "reddish.png")
+    learned = gerund.learn(folder, encoder=fake_encoder)
+    assert learned.accuracy <= learned.name_accuracy == 0.5  # It would be 5/6 by photos.
+    assert 'fewer examples of "green" (1) than of "red" (5)' in caplog.text
+
+
+def test_a_negated_action_can_be_taught_but_not_only_named(labelled, fake_encoder):
+    folder = labelled(**{"red": ["red"] * 3, "not red": ["green", "blue"] * 2})
+    learned = gerund.learn(folder, encoder=fake_encoder).recognizer
+    assert answers(learned, fake_encoder, ["red", "blue"]) == ["red", "not red"]
+    with pytest.raises(gerund.GerundError, match="absent"):
+        answers(learned, fake_encoder, ["red"], "red, not blue")
+    with pytest.raises(gerund.GerundError, match="absent"):
+        gerund.learn(folder, actions="not blue", encoder=fake_encoder)
+
+
+def test_a_recognizer_knows_its_own_examples(fake_encoder):
+    photos = unit(np.random.default_rng(0).normal(size=(30, 12)))
+    learned = ExampleRecognizer.fit(photos[:20], ["one", "two"] * 10, encoder=fake_encoder)
+    grouped = GroupRecognizer(learned.actions, (learned,))
+    for recognizer in (learned, grouped):
+        assert own_examples(recognizer, Labelled(Observations.of(photos[15:]))) == 5
+    assert own_examples(learned, Labelled()) == 0

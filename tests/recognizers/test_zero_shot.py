@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from conftest import EXAMPLES, results_of
 
+from gerund.errors import GerundError
 from gerund.media.photos import open_photo
 from gerund.model import metrics
 from gerund.model.actions import Action
@@ -11,9 +12,10 @@ from gerund.model.arrays import unit
 from gerund.model.observations import Observations
 from gerund.recognizers.base import shown_scores
 from gerund.recognizers.examples.recognizer import ExampleRecognizer
+from gerund.recognizers.zero_shot.negation import is_negated
 from gerund.recognizers.zero_shot.phrase_bank import needs_a_person, phrase_bank
 from gerund.recognizers.zero_shot.recognizer import ZeroShotRecognizer
-from gerund.recognizers.zero_shot.vocabulary import entries, glossary
+from gerund.recognizers.zero_shot.vocabulary import entries, glossary, vocabulary
 from gerund.recognizers.zero_shot.wording import TEMPLATES, encode_actions
 
 
@@ -168,3 +170,44 @@ def test_examples_teach_actions_whose_names_mean_nothing(har15, shared_data, enc
         assert (
             np.mean([results[row].action == name for row in np.flatnonzero(labels == label)]) > 0.7
         )
+
+
+def test_many_examples_of_one_action_do_not_swamp_one_of_another(har15, encoder):
+    photos, labels, actions = har15
+    gains = []
+    for many in range(15):
+        pair = [many, (many + 4) % 15]
+        listed, rows = [actions[x] for x in pair], [np.flatnonzero(labels == x) for x in pair]
+        names = [listed[0].name] * 20 + [listed[1].name]
+        taught = photos[np.r_[rows[0][:20], rows[1][:1]]]
+        learned = ExampleRecognizer.fit(taught, names, listed, encoder=encoder)
+        for place, rest in enumerate((rows[0][20:], rows[1][1:])):
+            before, after = (
+                x.scorer(listed, encoder)(Observations.of(photos[rest])).probabilities.argmax(1)
+                for x in (ZeroShotRecognizer(()), learned)
+            )
+            gains.append(np.mean(after == place) - np.mean(before == place))
+    assert np.mean(gains) >= 0
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["wearing no helmet", "NotSmoking", "no_fall", "riding without a helmet", "isn't sitting",
+     "non-smoking", "ohne Helm", "sin casco", "不戴头盔"],
+)  # fmt: skip
+def test_a_negated_action_is_refused_with_a_way_out(name, fake_encoder):
+    with pytest.raises(GerundError, match="describe what can be seen"):
+        scorer([Action("walking"), Action(name)], fake_encoder)
+
+
+def test_words_that_only_look_negated_are_not():
+    names = ["tying a knot", "taking notes", "a no-look pass", "no one there", "andando no parque"]
+    assert not any(map(is_negated, [*names, *(x.name for x in (*vocabulary(), *glossary()))]))
+
+
+def test_a_description_stands_in_for_a_negated_name(fake_encoder):
+    blue = fake_encoder.encode_phrases(["blue"])
+    assert (
+        answers([Action("red"), Action("not red", "blue")], blue, fake_encoder)[0].action
+        == "not red"
+    )

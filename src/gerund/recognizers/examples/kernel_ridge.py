@@ -30,7 +30,7 @@ class KernelRidge:
         That is Nyström's method: time grows in step with the photos, and the result does not grow.
         """
         nuisance = _nuisance(photos[:MOST_CENTRES], groups[:MOST_CENTRES])
-        centres = _damped(photos[:MOST_CENTRES], nuisance)
+        centres = damped(photos[:MOST_CENTRES], nuisance)
         flat, eye = targets.reshape(len(photos), -1), np.eye(len(centres))
         among = _kernel(centres, centres).astype(np.float64)
         if len(photos) == len(centres):
@@ -39,7 +39,7 @@ class KernelRidge:
             normal = RIDGE * among + 1e-4 * eye  # Two centres may be all but the same photo.
             moments = np.zeros((len(centres), flat.shape[1]))
             for start in range(0, len(photos), _BLOCK):
-                block = _damped(photos[start : start + _BLOCK], nuisance)
+                block = damped(photos[start : start + _BLOCK], nuisance)
                 features = _kernel(block, centres).astype(np.float64)
                 normal += features.T @ features
                 moments += features.T @ flat[start : start + _BLOCK]
@@ -47,7 +47,7 @@ class KernelRidge:
         return cls(nuisance, centres, weights.reshape(-1, *targets.shape[1:]))
 
     def __call__(self, photos: Embeddings) -> Matrix:
-        near = _kernel(_damped(photos, self.nuisance), self.centres)
+        near = _kernel(damped(photos, self.nuisance), self.centres)
         return np.tensordot(near, self.weights, 1)
 
 
@@ -55,7 +55,7 @@ def _kernel(photos: Embeddings, centres: Embeddings) -> Matrix:
     return np.exp(SHARPNESS * (photos @ centres.T - 1))
 
 
-def _damped(photos: Embeddings, nuisance: Matrix) -> Embeddings:
+def damped(photos: Embeddings, nuisance: Matrix) -> Embeddings:
     return unit(photos - photos @ nuisance.T @ nuisance)
 
 

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from gerund.model.arrays import Embeddings, Matrix
+from gerund.model.arrays import Embeddings, Mask, Matrix
 from gerund.model.odds import log_sum_exp, sigmoid, softmax
 from gerund.recognizers.examples.kernel_ridge import KernelRidge
 from gerund.recognizers.zero_shot.logits import Logits
@@ -16,6 +16,8 @@ NAME_WEIGHTS = (0.7, 0.32)
 GAINS = np.array([9, 10, 6], np.float32)
 """What an example that the names got wrong is worth, in logits of choice, fit and presence."""
 LONE_EXAMPLE = 0.5
+ENOUGH = 8
+"""With this many examples, an action is as well taught as any."""
 UNHELPFUL = -3.0
 """The log odds of presence that a meaningless name, such as "class 3", gives any photo."""
 UNTAUGHT = -1.5
@@ -36,23 +38,29 @@ class Lesson:
     """One over the number of examples that a taught action has."""
 
     @classmethod
-    def fit(cls, photos: Embeddings, truth: Truth, names: Logits) -> Self:
-        """Regress the names' errors. Where they are right, and far from examples, nothing moves."""
-        taught, listed = truth.max(axis=0), truth.max(axis=1, keepdims=True)
+    def fit(cls, photos: Embeddings, truth: Truth, names: Logits, misread: Mask) -> Self:
+        """Regress the names' errors. Where they are right, and far from examples, nothing moves.
+
+        `misread` marks the names that are known to mislead.
+        """
+        counts, listed = truth.sum(axis=0), truth.max(axis=1, keepdims=True)
+        taught = counts > 0
         # A name is in doubt if it makes its own examples less likely than a meaningless one would.
         surprise = (truth * (UNHELPFUL + np.logaddexp(0, -names.presence))).sum(axis=0)
         # One odd example is no case against a name, among names that do describe theirs.
         usual = surprise.sum() / max(truth.sum(), 1)
-        doubt = (taught * sigmoid(2 * (surprise + usual))).astype(np.float32)
-        # Weak names let the taught actions take the photos of those that have no examples.
-        name_weight = float(np.interp(taught.mean() ** 3, (0, 1), NAME_WEIGHTS))
+        doubt = np.maximum(taught * sigmoid(2 * (surprise + usual)), misread).astype(np.float32)
+        # Weak names let the taught actions take the photos of those with few examples or none.
+        typical = np.clip(counts @ counts / max(counts.sum(), 1), 1, ENOUGH)
+        evenness = np.minimum(counts / typical, 1).mean()
+        name_weight = float(np.interp(evenness**3, (0, 1), NAME_WEIGHTS))
         guess = _first_guess(names, doubt, name_weight)
         shares = truth / np.maximum(truth.sum(axis=1, keepdims=True), 1, dtype=np.float32)
         # An action's only example may be a poor one, so it counts for less against a good name.
-        lone = truth @ ((truth.sum(axis=0) == 1) * (1 - doubt))
+        lone = truth @ ((counts == 1) * (1 - doubt)) * evenness**3
         trust = 1 - (1 - LONE_EXAMPLE) * np.minimum(lone, 1)[:, None]
         errors = [
-            listed * trust * (shares - softmax(guess.choice)),
+            trust * _choice_errors(shares, softmax(guess.choice), doubt),
             # A photo of another listed action says nothing of whether this one's photos fit.
             (truth | ~listed) * (truth - sigmoid(guess.fit)),
             truth - sigmoid(guess.presence),
@@ -73,6 +81,26 @@ class Lesson:
         weights = np.pad(self.corrections.weights, [(0, 0), (0, 0), (0, 1)])[:, :, columns]
         corrections = replace(self.corrections, weights=np.ascontiguousarray(weights))
         return replace(self, corrections=corrections, doubt=np.pad(self.doubt, (0, 1))[columns])
+
+
+def _choice_errors(shares: Matrix, guessed: Matrix, doubt: Matrix) -> Matrix:
+    """What each example takes from the wrong actions, and gives to its own.
+
+    An action with few examples cannot push back, so it gives up less to one with many. The
+    exception is where the names fail to tell them apart, which needs correcting in full.
+    """
+    counts = shares.sum(axis=0)
+    parity = np.where(
+        counts > 0, np.minimum(counts / np.maximum(shares @ counts, 1)[:, None], 1), 1
+    )
+    taught = shares[:, counts > 0]
+    taken_for = guessed == guessed.max(axis=1, keepdims=True)
+    mistaken = taught @ (taught.T @ taken_for / counts[counts > 0, None])
+    failure = np.maximum(mistaken**2, np.maximum((shares @ doubt)[:, None], doubt))
+    errors = shares.sum(axis=1, keepdims=True) * (shares - guessed)
+    taken, given = np.maximum(-errors, 0), np.maximum(errors, 0)
+    taken *= parity + (1 - parity) * failure
+    return given * (taken.sum(axis=1) / (given.sum(axis=1) + 1e-12))[:, None] - taken
 
 
 def _first_guess(names: Logits, doubt: Matrix, name_weight: float) -> Logits:

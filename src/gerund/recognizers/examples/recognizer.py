@@ -10,13 +10,15 @@ from numpy.typing import NDArray
 from gerund.encoders.base import Encoder
 from gerund.errors import GerundError
 from gerund.model.actions import Action
-from gerund.model.arrays import Embeddings
+from gerund.model.arrays import Embeddings, Mask
 from gerund.model.observations import Observations
 from gerund.recognizers.base import Arrays, Scorer, Scores, Settings, shown_scores
+from gerund.recognizers.examples.cautions import warn_of_labels
 from gerund.recognizers.examples.kernel_ridge import MOST_CENTRES, KernelRidge
 from gerund.recognizers.examples.lesson import Lesson, Truth
 from gerund.recognizers.zero_shot.calibration import RECIPE
 from gerund.recognizers.zero_shot.logits import Logits
+from gerund.recognizers.zero_shot.negation import is_misread, refuse_negated
 from gerund.recognizers.zero_shot.recognizer import name_scorer, recipe_in
 from gerund.system.progress import Progress, silent
 from gerund.system.threads import batches
@@ -34,7 +36,7 @@ class ExampleRecognizer:
     lesson: Lesson
     sharpness: float = 1.0
     accuracy: float | None = None
-    """Top-1 on held-out examples. None if there was nothing to choose between."""
+    """Held-out top-1, with each action counting alike. None if there was nothing to test."""
     name_accuracy: float | None = None
     """Top-1 on the same examples from the names alone."""
     recipe: int = RECIPE
@@ -55,21 +57,26 @@ class ExampleRecognizer:
         A vector may repeat with other labels. `actions` adds descriptions, and unlabelled actions.
         """
         actions = with_labelled(actions, labels)
-        photos, truth = _distinct(vectors, labels, actions)
+        photos, truth, also_none = _distinct(vectors, labels, actions)
+        refuse_negated(actions[x] for x in np.flatnonzero(truth.sum(axis=0) == 0))
+        warn_of_labels(actions, truth, also_none)
+        misread = np.array([*map(is_misread, actions)])
         read = name_scorer(actions, encoder, progress).logits
         names = Logits.joined([read(np.stack(block)) for block in batches(photos, 4096)])
-        learned = cls(actions, Lesson.fit(photos, truth, names))
-        if truth.any(axis=1).sum() < 2 or len(actions) < 2:
+        learned = cls(actions, Lesson.fit(photos, truth, names, misread))
+        # A photo with several labels, or with a contradiction, is right whatever the answer.
+        plain = ((truth.sum(axis=1) == 1) & ~also_none)[:MOST_CENTRES]
+        if plain.sum() < 2 or len(actions) < 2:
             return learned
 
-        tested, held_out = _cross_validate(photos, truth, names, progress)
+        tested, held_out = _cross_validate(photos, truth, names, misread, plain, progress)
         right = _right(held_out, truth[tested])
         taught = truth[tested] @ truth.sum(axis=0) > 1  # Its action had another example.
         return replace(
             learned,
             sharpness=_sharpness(held_out[taught], right[taught]),
-            accuracy=float(right.mean()),
-            name_accuracy=float(_right(names[tested], truth[tested]).mean()),
+            accuracy=_balanced(right, truth[tested]),
+            name_accuracy=_balanced(_right(names[tested], truth[tested]), truth[tested]),
         )
 
     def scorer(
@@ -77,6 +84,7 @@ class ExampleRecognizer:
     ) -> Scorer:
         names = name_scorer(actions, encoder, progress, self.recipe)
         own = {action.words: column for column, action in enumerate(self.actions)}
+        refuse_negated(action for action in actions if action.words not in own)
         lesson = self.lesson.about([own.get(action.words, -1) for action in actions])
 
         def score(seen: Observations) -> Scores:
@@ -133,8 +141,11 @@ def label_table(
 
 def _distinct(
     vectors: Embeddings, labels: Sequence[str | None], actions: Sequence[Action]
-) -> tuple[Embeddings, Truth]:
-    """Each photo once, so that no copy lands in another fold. The actions take turns."""
+) -> tuple[Embeddings, Truth, Mask]:
+    """Each photo once, so that no copy lands in another fold. The actions take turns.
+
+    The mask marks those that have an action and are also labelled none of these.
+    """
     if not actions:
         raise GerundError("All the examples are of none of these. Give at least one action.")
     if len(vectors) * len(actions) > MOST_PAIRS:
@@ -142,29 +153,31 @@ def _distinct(
             f"{len(vectors):,} examples of {len(actions):,} actions are too many to learn at once. "
             f"Keep at most {MOST_PAIRS // len(actions):,} examples."
         )
-    firsts, truth = label_table([vector.tobytes() for vector in vectors], labels, actions)
+    keys = [vector.tobytes() for vector in vectors]
+    firsts, truth = label_table(keys, labels, actions)
+    negatives = {key for key, label in zip(keys, labels, strict=True) if label is None}
+    also_none = np.array([keys[x] in negatives for x in firsts]) & truth.any(axis=1)
     groups = np.c_[truth, ~truth.any(axis=1)].argmax(axis=1)
     turns = np.zeros(len(groups), int)
     random = np.random.default_rng(0)
     for group in np.unique(groups):
         turns[groups == group] = random.permutation(np.sum(groups == group))
     order = np.argsort(turns, kind="stable")
-    return np.asarray(vectors, np.float32)[firsts[order]], truth[order]
+    return np.asarray(vectors, np.float32)[firsts[order]], truth[order], also_none[order]
 
 
 def _cross_validate(
-    photos: Embeddings, truth: Truth, names: Logits, progress: Progress
+    photos: Embeddings, truth: Truth, names: Logits, misread: Mask, plain: Mask, progress: Progress
 ) -> tuple[NDArray[np.intp], Logits]:
-    """Some examples' rows, and their logits from lessons that had not seen them."""
-    used = np.arange(min(len(photos), MOST_CENTRES))
-    tested = used[truth[used].any(axis=1)]
+    """The `plain` examples' rows, and their logits from lessons that had not seen them."""
+    used, tested = np.arange(len(plain)), np.flatnonzero(plain)
     tested = tested[np.argsort(truth[tested].argmax(axis=1), kind="stable")]
     folds = [tested[fold::FOLDS] for fold in range(min(FOLDS, len(tested)))]
     held_out = []
     for done, fold in enumerate(folds):
         progress("Cross-validating", done, len(folds))
         rest = np.setdiff1d(used, fold)
-        lesson = Lesson.fit(photos[rest], truth[rest], names[rest])
+        lesson = Lesson.fit(photos[rest], truth[rest], names[rest], misread)
         held_out.append(lesson(photos[fold], names[fold]))
     progress("Cross-validating", len(folds), len(folds))
     return np.concatenate(folds), Logits.joined(held_out)
@@ -172,6 +185,11 @@ def _cross_validate(
 
 def _right(logits: Logits, truth: Truth) -> NDArray[np.bool_]:
     return truth[np.arange(len(truth)), logits.choice.argmax(axis=1)]
+
+
+def _balanced(right: Mask, truth: Truth) -> float:
+    tested = truth[:, truth.any(axis=0)]
+    return float(np.mean(right.astype(float) @ tested / tested.sum(axis=0)))
 
 
 def _sharpened(logits: Logits, scale: float) -> Scores:

@@ -16,6 +16,8 @@ from gerund.recognizers.zero_shot.vocabulary import subtrees
 FILE = "vocabulary.safetensors"
 SYNONYM = 0.9
 """Above this likeness, a listed name means an action of the tree: "cycling", "riding a bike"."""
+UNSAID = 0.4
+"""In nats. All five captions often leave out what is plainly true, such as "smiling"."""
 _CERTAIN = 1e-6
 
 
@@ -41,7 +43,7 @@ class Everyday:
 
     def present(self, said: Matrix, places: Rows) -> Matrix:
         """(photos, places): the log odds of these actions, whatever else the photo shows."""
-        return self.presence[0] * total_odds(said, places) + self.presence[1]
+        return self.presence[0] * total_odds(said, places) + self.presence[1] + UNSAID
 
     def synonyms(self, meanings: Embeddings) -> tuple[Rows, Rows]:
         """Which of some actions mean one of the tree's, and the places of those."""

@@ -22,6 +22,7 @@ from gerund.recognizers.zero_shot.calibration import (
 from gerund.recognizers.zero_shot.everyday import Everyday, everyday, total_odds
 from gerund.recognizers.zero_shot.evidence import Evidence, PlainEvidence, how_peopled
 from gerund.recognizers.zero_shot.logits import Logits, both
+from gerund.recognizers.zero_shot.negation import as_read
 from gerund.recognizers.zero_shot.phrase_bank import PhraseBank, Prototypes, phrase_bank
 from gerund.recognizers.zero_shot.postures import Postures
 from gerund.recognizers.zero_shot.vocabulary import vocabulary
@@ -45,6 +46,7 @@ class Names:
 def read_names(
     actions: Sequence[Action], encoder: Encoder, progress: Progress = silent, recipe: int = RECIPE
 ) -> Names:
+    actions = [*map(as_read, actions)] if recipe > 1 else actions
     weights, bank = calibration(encoder.space, recipe), phrase_bank(encoder.space)
     if weights is None or bank is None:
         return _plain(actions, encoder, progress, recipe)
@@ -97,8 +99,8 @@ def _plain_words(model: Everyday, listed: Prototypes, actions: Sequence[Action])
     def step(photos: Embeddings, terms: Terms, logits: Logits) -> Logits:
         if len(columns):
             said = model.said(photos)
-            main, present = total_odds(model.main(said), places), model.present(said, places)
-            for own, known in ((logits.fit, main), (logits.presence, present)):
+            known = np.maximum(total_odds(model.main(said), places), model.present(said, places))
+            for own in (logits.fit, logits.presence):
                 own[:, columns] = np.maximum(own[:, columns], both(known, terms["peopled"]))
         return logits
 

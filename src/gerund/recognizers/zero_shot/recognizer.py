@@ -14,6 +14,7 @@ from gerund.recognizers.movement.priors import over_time
 from gerund.recognizers.zero_shot.calibration import RECIPE
 from gerund.recognizers.zero_shot.logits import Logits
 from gerund.recognizers.zero_shot.names import read_names
+from gerund.recognizers.zero_shot.negation import refuse_negated
 from gerund.system.progress import Progress, silent
 
 
@@ -56,6 +57,7 @@ class ZeroShotRecognizer:
     def scorer(
         self, actions: Sequence[Action], encoder: Encoder, progress: Progress = silent
     ) -> NameScorer:
+        refuse_negated(actions)
         return name_scorer(actions, encoder, progress)
 
     def state(self) -> tuple[Settings, Arrays]:
