@@ -51,18 +51,49 @@ CREATE TABLE tally (held INTEGER NOT NULL, changes INTEGER NOT NULL);
 INSERT INTO tally VALUES (0, 0);
 """
 
+_VERSION_3 = """
+-- Ids come from the corrections' own count. `fix` is a `TrackFix` as JSON.
+CREATE TABLE track_fixes (id INTEGER PRIMARY KEY, digest BLOB NOT NULL, fix TEXT, seal INTEGER);
+-- A correction in the words of a list whose action was renamed. Its earlier words hold too.
+CREATE TABLE wordings (
+    id INTEGER PRIMARY KEY,
+    correction INTEGER NOT NULL,
+    action TEXT,
+    list INTEGER NOT NULL REFERENCES lists,
+    seal INTEGER
+);
+-- The corrections and track fixes that are taken back. They stay, so that this can be undone.
+CREATE TABLE removed (id INTEGER PRIMARY KEY, seal INTEGER);
+-- See `history`.
+CREATE TABLE edits (
+    id INTEGER PRIMARY KEY,
+    project TEXT NOT NULL,
+    key TEXT,
+    made REAL NOT NULL,
+    kind TEXT NOT NULL,
+    message TEXT NOT NULL,
+    undoes INTEGER,
+    changes TEXT NOT NULL,
+    seal INTEGER
+);
+CREATE UNIQUE INDEX edits_by_key ON edits (key, project);
+CREATE INDEX undoings ON edits (project, id) WHERE undoes > 0;
+"""
+
 COLUMNS = {
     "lists": "id, names",
     "corrections": "id, digest, action, list, start, stop, made, action_group, person, box, time",
     "pictures": "digest, opening, picture, turn",
+    "track_fixes": "id, digest, fix",
+    "wordings": "id, correction, action, list",
+    "removed": "id",
 }
 """The first of each is its key."""
-_COUNT = " + ".join(f"(SELECT count(*) FROM {table})" for table in COLUMNS)
 
 
 def write(database: sqlite3.Connection, table: str, rows: Iterable[Row]) -> None:
     """Add or replace rows. Values must have the types that SQLite will give back."""
-    sealed = [(*row, _seal(row)) for row in rows]
+    sealed = [(*row, seal(row)) for row in rows]
     if sealed:
         key, marks = COLUMNS[table].partition(",")[0], ", ".join("?" * len(sealed[0]))
         delete = f"DELETE FROM {table} WHERE {key} = ?"
@@ -83,14 +114,14 @@ def read_all(database: sqlite3.Connection) -> dict[str, list[Row]]:
     for table, columns in COLUMNS.items():
         rows = database.execute(f"SELECT {columns}, seal FROM {table} ORDER BY 1").fetchall()
         tables[table] = values = [row[:-1] for row in rows]
-        if changed := sum(_seal(x) != row[-1] for x, row in zip(values, rows, strict=True)):
+        if changed := sum(seal(x) != row[-1] for x, row in zip(values, rows, strict=True)):
             raise ValueError(f"{changed:,} of its {len(rows):,} {table} fail their checksum")
     if database.execute("SELECT held FROM tally").fetchall() != [(sum(map(len, tables.values())),)]:
         raise ValueError("it does not hold as many rows as were written")
     return tables
 
 
-def _seal(row: Row) -> int:
+def seal(row: Row) -> int:
     return zlib.crc32(ascii(row).encode())
 
 
@@ -99,9 +130,10 @@ def _to_version_2(database: sqlite3.Connection) -> None:
     if (found := database.execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":
         raise ValueError(found)
     run_script(database, _VERSION_2)
-    database.execute(f"UPDATE tally SET held = {_COUNT}")
-    for table, columns in COLUMNS.items():
-        write(database, table, database.execute(f"SELECT {columns} FROM {table}").fetchall())
+    for table in ("lists", "corrections", "pictures"):
+        rows = database.execute(f"SELECT {COLUMNS[table]} FROM {table}").fetchall()
+        count_change(database, len(rows))
+        write(database, table, rows)
 
 
-MIGRATIONS = (_VERSION_1, _to_version_2)
+MIGRATIONS = (_VERSION_1, _to_version_2, _VERSION_3)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING, BinaryIO, TypeVar
 
 from gerund.errors import UnreadableFile
 from gerund.library.ledger import Row
@@ -13,11 +13,13 @@ from gerund.library.store import FILE_NAME, Library, Stamp, current_stamp
 from gerund.media.files import content_digest
 from gerund.model.annotations import Annotation
 from gerund.model.people import Box
+from gerund.model.track_fixes import TrackFix
 from gerund.system.threads import batches, map_in_order, usable_cores
 
 if TYPE_CHECKING:
     from gerund.media.identity import Identity
 
+Said = TypeVar("Said", Annotation, TrackFix)
 Copy = tuple[str | Path, Stamp | None]
 """Where some content was seen, and the file's stamp then."""
 
@@ -75,7 +77,7 @@ def _identity(file: BinaryIO, digest: bytes) -> "Identity":
         return Identity(digest, digest, 1)
 
 
-def shared_between(corrections: list[Annotation], pictures: Sequence[Row]) -> list[Annotation]:
+def shared_between(corrections: list[Said], pictures: Sequence[Row]) -> list[Said]:
     """Each correction, followed by its copies for the other contents of its picture."""
     turns: dict[bytes, dict[bytes, int]] = {}
     for digest, _, picture, turn in pictures:

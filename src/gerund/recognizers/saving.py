@@ -2,7 +2,7 @@
 
 import json
 import os
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from importlib import import_module
 from pathlib import Path
 
@@ -13,6 +13,8 @@ from safetensors.numpy import save
 from gerund.encoders.base import Encoder
 from gerund.errors import GerundError
 from gerund.model.actions import Action
+from gerund.model.trees import Node
+from gerund.readers.trees import to_tree
 from gerund.recognizers.base import Recognizer
 from gerund.system.atomic import replacing
 
@@ -23,10 +25,22 @@ KINDS = {
     "captions": ("captions.recognizer", "CaptionRecognizer"),
     "examples": ("examples.recognizer", "ExampleRecognizer"),
     "groups": ("groups", "GroupRecognizer"),
+    "listed": ("listed", "ListedRecognizer"),
     "motion": ("temporal.motion", "MotionRecognizer"),
     "timeline": ("temporal.timeline", "TimelineRecognizer"),
 }
 """Each kind's module and class. A file can name no other code."""
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    """How the app was using a recognizer, so that its file gives the same answers."""
+
+    strictness: float | None = None
+    closed: bool = False
+    tree: Node | None = None
+    built_in: bool = False
+    """Whether its list was the built-in one."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +50,7 @@ class Saved:
     encoder: str
     """The name that the encoder had when this was saved."""
     space: str
+    usage: Usage = Usage()
 
     def check(self, encoder: Encoder) -> None:
         if encoder.space != self.space:
@@ -51,6 +66,11 @@ def recognizer_class(kind: str) -> type[Recognizer]:
 
 
 def save_recognizer(recognizer: Recognizer, encoder: Encoder, path: str | os.PathLike[str]) -> None:
+    with replacing(Path(path)) as scratch:
+        scratch.write_bytes(recognizer_bytes(recognizer, encoder))
+
+
+def recognizer_bytes(recognizer: Recognizer, encoder: Encoder, usage: Usage | None = None) -> bytes:
     settings, arrays = recognizer.state()
     header = {
         "version": VERSION,
@@ -60,9 +80,10 @@ def save_recognizer(recognizer: Recognizer, encoder: Encoder, path: str | os.Pat
         "actions": [[x.name, x.description, x.group] for x in recognizer.actions],
         "settings": settings,
     }
+    if usage:
+        header["usage"] = asdict(usage) | {"tree": usage.tree and usage.tree.to_dict()}
     tensors = {name: np.array(array, order="C") for name, array in arrays.items()}
-    with replacing(Path(path)) as scratch:
-        scratch.write_bytes(save(tensors, {"gerund": json.dumps(header)}))
+    return save(tensors, {"gerund": json.dumps(header)})
 
 
 def load_recognizer(path: str | os.PathLike[str]) -> Saved:
@@ -80,7 +101,10 @@ def load_recognizer(path: str | os.PathLike[str]) -> Saved:
         kind = recognizer_class(header["kind"])
         actions = tuple(Action(*fields) for fields in header["actions"])
         recognizer = kind.from_state(actions, header["settings"], arrays)
-        return Saved(recognizer, path, header["encoder"], header["space"])
+        usage = dict(header.get("usage", {}))
+        if usage.get("tree"):
+            usage["tree"] = to_tree(usage["tree"], str(path))
+        return Saved(recognizer, path, header["encoder"], header["space"], Usage(**usage))
     except (SafetensorError, OSError, KeyError, TypeError, ValueError) as error:
         raise GerundError(
             f"{path} is not a Gerund recognizer, or is damaged. Make one with `gerund learn`."
