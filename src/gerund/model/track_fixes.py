@@ -53,7 +53,7 @@ def fixed(people: People, fixes: Sequence[TrackFix]) -> People:
             parts[place] = replace(track, person=fix.name), own
         elif fix.kind == "drop":
             del parts[place]
-        elif fix.kind == "split" and can_split(track, own, fix.time):
+        elif fix.kind == "split" and can_split(own, fix.time):
             parts[place : place + 1] = _split(track, own, fix.time, last := last + 1)
         elif (other := find(fix.other_box, fix.other_time)) and other != subject:
             parts[place] = _joined(parts[place], parts[other - 1])
@@ -63,7 +63,7 @@ def fixed(people: People, fixes: Sequence[TrackFix]) -> People:
     return replace(people, tracks=tracks, seen=Observations.joined([seen[:0], *numbered]))
 
 
-def can_split(track: Track, seen: Observations, time: float) -> bool:
+def can_split(seen: Observations, time: float) -> bool:
     """Whether the person is there both before and after."""
     return bool(len(seen) and seen.starts[0] < time < seen.stops[-1])
 
