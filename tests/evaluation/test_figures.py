@@ -152,6 +152,11 @@ def test_a_person_whom_the_detector_misses_counts_as_wrong(engine, table):
     assert (figures["top1"], figures["top5"], figures["people_missed"]) == (0.5, 0.5, 1)
 
 
+def test_the_report_marks_the_person_of_a_mistake(engine, table):
+    engine.evaluate(table(BOXED, ("pair.png", "blue", *LEFT)), COLOURS, report="report.html")
+    assert "inset:10.0% 65.0% 10.0% 5.0%" in Path("report.html").read_text("utf-8")
+
+
 def test_with_people_a_label_of_nobody_is_about_the_largest(engine):
     options = {"people": True, "detector": BlockDetector()}
     assert engine.evaluate({"pair.png": "red"}, "blue, red", **options)["top1"] == 1

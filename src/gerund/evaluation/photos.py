@@ -19,6 +19,7 @@ from gerund.model.answers import NONE, Answers
 from gerund.model.arrays import Matrix
 from gerund.model.labelled import Labelled
 from gerund.model.metrics import Flags
+from gerund.model.people import Box
 
 _BLOCK = 4096
 
@@ -30,13 +31,15 @@ class Mistake:
     """Empty for a photo of none of the actions."""
     answer: str
     score: float
+    box: Box | None
 
 
 @dataclass(frozen=True)
 class Assessment:
     """Rankings are measured on the photos that have an action, whether or not Gerund answered."""
 
-    paths: Sequence[str]
+    things: Sequence[Annotation]
+    """For each photo, or person in a photo, a label that says where it is."""
     actions: Sequence[Action]
     truth: Flags
     """(photos, actions). A row of False is a photo of none of these."""
@@ -96,7 +99,7 @@ class Assessment:
             ),
             "refused": metrics.mean(~self.answered[~self.listed]),
             "auroc": metrics.auroc(self.confidence, self.listed),
-            "photos": len(self.paths),
+            "photos": len(self.things),
             "negatives": int(np.sum(~self.listed)),
         }
 
@@ -130,10 +133,11 @@ class Assessment:
         wrong = np.flatnonzero(~self.right & (self.listed | self.answered) & (self.best != NONE))
         return [
             Mistake(
-                self.paths[row],
+                str(self.things[row].path),
                 tuple(action.name for action in compress(self.actions, self.truth[row])),
                 self.actions[self.best[row]].name,
                 float(self.confidence[row]),
+                self.things[row].box,
             )
             for row in wrong[np.argsort(-self.confidence[wrong], kind="stable")[:most]]
         ]
@@ -171,7 +175,6 @@ def assess(
             answers = Answers.joined([block[name] for block in blocks])
             scores[: len(found)], answered[: len(found)] = answers.scores, answers.choices != NONE
         if (asked := truth.any(axis=1)).any():
-            paths = [str(labels[first].path) for first in firsts[asked]]
             columns = (truth[asked, :NONE], scores[asked], answered[asked])
-            assessments[name] = Assessment(paths, actions, *columns)
+            assessments[name] = Assessment([labels[x] for x in firsts[asked]], actions, *columns)
     return assessments

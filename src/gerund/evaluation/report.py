@@ -47,6 +47,8 @@ svg polyline { fill: none; stroke: var(--accent); stroke-width: 2; }
 svg circle, .bar rect { fill: var(--accent); } .bar line { stroke: var(--ink); }
 .bar rect { opacity: .55; } .photos figure { width: 200px; } .photos b { color: var(--ink); }
 td { overflow-wrap: break-word; } .wide { overflow-x: auto; }
+.photos div { position: relative; width: fit-content; } .photos img { display: block; }
+.photos i { position: absolute; border: 2px solid #ffd400; outline: 1px solid #000; }
 .group { margin-top: 3rem; font-size: 1.7rem; } .cell { padding: 0 .4rem; text-align: right; }
 """
 
@@ -209,8 +211,11 @@ def _figure(mistake: Mistake) -> str:
         picture = f'<img alt="" src="{jpeg_uri(thumbnail_jpeg(mistake.path, 200))}">'
     except UnreadableFile:
         picture = ""
+    if picture and mistake.box:
+        left, top, right, bottom = mistake.box
+        picture += f'<i style="inset:{top:.1%} {1 - right:.1%} {1 - bottom:.1%} {left:.1%}"></i>'
     return (
-        f"<figure>{picture}<figcaption><b>{escape(mistake.answer)}</b> {mistake.score:.2f}<br>"
+        f"<figure><div>{picture}</div><figcaption><b>{escape(mistake.answer)}</b> {mistake.score:.2f}<br>"
         f"labelled {escape(', '.join(mistake.labels) or NONE)}<br>"
         f"<small>{escape(mistake.path)}</small></figcaption></figure>"
     )
