@@ -5,12 +5,14 @@ from hypothesis import strategies as st
 from people.figures import BLUE, GREEN, RED, BlockDetector, colours_of, drawn, entries_of
 from PIL import Image, ImageDraw
 
+from gerund.errors import GerundError
 from gerund.library.entries import Entry
 from gerund.library.store import Library
 from gerund.model.people import overlaps
 from gerund.people.detecting import MOST_PEOPLE, detect
 from gerund.people.finding import PeopleFinder
 from gerund.people.panels import panels
+from gerund.upkeep.vectors import clear_index, faults
 
 LEFT, RIGHT = (0.1, 0.25, 0.3, 0.75), (0.6, 0.25, 0.8, 0.75)
 
@@ -137,3 +139,28 @@ def test_nothing_across_a_seam_reaches_a_persons_vector(tmp_path, fake_encoder):
         [tmp_path], fake_encoder, boxes=[[(0.3, 0.1, 0.49, 0.9)]] * 2
     )
     assert beside_red.people.seen.vectors[0] @ beside_blue.people.seen.vectors[0] > 0.9999
+
+
+@pytest.mark.parametrize(
+    "harm",
+    [
+        "UPDATE people_vectors SET box = substr(box, 2) WHERE subject = 1",
+        "UPDATE people_vectors SET vector = zeroblob(length(vector)) WHERE subject = 1",
+        "UPDATE people_tracks SET sightings = zeroblob(40) WHERE subject = 2",
+        "DELETE FROM people_tracks",
+        "DELETE FROM people_vectors WHERE subject = 2",
+    ],
+)
+def test_damaged_people_are_reported_and_found_again_after_a_rebuild(pair, fake_encoder, harm):
+    def find():
+        return entries_of([pair], fake_encoder, detector=BlockDetector())[0].people.seen.vectors
+
+    before = find()
+    with Library() as library:
+        assert not list(faults(library))
+        library.query(harm)
+        assert list(faults(library))
+        with pytest.raises(GerundError, match="library rebuild"):
+            find()
+        clear_index(library)
+    assert np.array_equal(find(), before)

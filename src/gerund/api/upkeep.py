@@ -12,7 +12,6 @@ from gerund.library.database import Damaged
 from gerund.library.store import Library
 from gerund.library.workspace import Workspace
 from gerund.retrieval.filters import Place, spellings, verb_traits
-from gerund.retrieval.index import SearchIndex
 from gerund.system.folders import home_folder
 from gerund.system.progress import Progress, silent
 from gerund.upkeep import vectors as upkeep
@@ -126,8 +125,7 @@ def rebuild(*, encoder: EncoderChoice = None, progress: Progress = silent) -> No
 
 
 def _save_blocks(library: Library, progress: Progress) -> None:
-    for identity, _, _ in upkeep.encoders(library):
-        index = SearchIndex(library, identity)
+    for index in upkeep.search_indexes(library):
         index.vectors.save(progress)
         index.files.save(progress)
 

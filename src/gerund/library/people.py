@@ -14,6 +14,7 @@ from gerund.model.observations import Observations
 from gerund.model.people import People, PersonId, Track
 
 FORGOTTEN = "it was taken out of the library while being read; run again"
+_DAMAGED = "The library holds a damaged track. Run: gerund library rebuild"
 _KEY = "encoder = ? AND digest = ? AND finder = ?"
 
 
@@ -84,11 +85,33 @@ def pack_numbers(numbers: Matrix | Sequence[Any]) -> bytes:
 
 
 def unpack_numbers(stored: bytes, width: int) -> Matrix:
-    if len(stored) % (8 * width) == 0:
-        numbers = np.frombuffer(stored, "<f8").reshape(-1, width)
-        if np.isfinite(numbers).all():
-            return numbers
-    raise GerundError("The library holds a damaged box. Run: gerund library rebuild")
+    """Rows that end in a box."""
+    if not _are_boxes(stored, width):
+        raise GerundError(_DAMAGED)
+    return np.frombuffer(stored, "<f8").reshape(-1, width)
+
+
+def _are_boxes(stored: bytes, width: int) -> bool:
+    if not isinstance(stored, bytes) or len(stored) % (8 * width):
+        return False
+    rows = np.frombuffer(stored, "<f8").reshape(-1, width)
+    low, high = rows[:, -4:-2], rows[:, -2:]
+    return bool(np.isfinite(rows).all() and ((low >= 0) & (low < high) & (high < 1.001)).all())
+
+
+def damaged_people(library: Library) -> list[tuple[int, bytes]]:
+    """The encoder and digest of each file with a bad box, or with a track that lacks a part."""
+    damaged = set()
+    parts = (("people_tracks", "sightings", 5), ("people_vectors", "box", 4))
+    with library.transaction(writing=False) as database:
+        for (table, column, width), (other, _, _) in zip(parts, parts[::-1], strict=True):
+            same = " AND ".join(f"o.{x} = t.{x}" for x in (*Key._fields, "subject"))
+            paired = f"EXISTS (SELECT 1 FROM {other} o WHERE {same})"
+            rows = database.execute(f"SELECT encoder, digest, {column}, {paired} FROM {table} t")
+            damaged |= {
+                row[:2] for row in rows if not (row[2] and row[3] and _are_boxes(row[2], width))
+            }
+    return sorted(damaged)
 
 
 def stored_state(library: Library, key: Key) -> State:
@@ -107,7 +130,9 @@ def stored_findings(library: Library, key: Key) -> Findings | None:
         if not (state := stored_state(library, key)).finished:
             return None
         trails = rows("people_tracks", Trail, "subject")
-        crops = rows("people_vectors", Crop, "subject, start") if trails else []
+        crops = rows("people_vectors", Crop, "subject, start")
+    if {trail.subject for trail in trails} != {crop.subject for crop in crops}:
+        raise GerundError(_DAMAGED)
     return Findings(trails, crops, state)
 
 

@@ -1,7 +1,9 @@
 """What the encoder sees of one person."""
 
 import math
-from collections.abc import Callable, Sequence
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 
 import numpy as np
 from PIL import Image
@@ -16,6 +18,8 @@ SQUARENESS = 0.3
 """How far a box's shorter side grows towards its longer one, for what the person holds or rides."""
 _SHARP = 0.75  # a crop with this share of the encoder's pixels a side is not worth decoding again
 _GREY = (128, 128, 128)
+_LARGE = 2500  # pixels on the shorter side
+_one_large_picture = threading.Lock()
 
 
 class Picture:
@@ -37,12 +41,14 @@ class Picture:
 
     def part(self, window: Matrix, side: int) -> Image.Image:
         """A window with about `side` pixels on its longer side, or more."""
-        self._sharpen(window, side)
+        self._enlarge(self._side_for(window, side))
         return self._largest.crop(np.rint(window * np.tile(self._largest.size, 2)).tolist())
 
     def crop(self, window: Matrix, size: int, squashed: bool = False) -> Image.Image:
         """`size` pixels a side. It keeps its shape, on grey: stretching hides a posture."""
-        shape = np.maximum(np.rint(size * self._sharpen(window, size)), 1).astype(int).tolist()
+        self._enlarge(self._side_for(window, size))
+        sides = (window[2:] - window[:2]) * self._largest.size
+        shape = np.maximum(np.rint(size * sides / sides.max()), 1).astype(int).tolist()
         width, height = (size, size) if squashed else shape
         corners = tuple(window * np.tile(self._largest.size, 2))
         part = self._largest.resize((width, height), Image.Resampling.BILINEAR, corners)
@@ -50,11 +56,25 @@ class Picture:
         square.paste(part, ((size - width) // 2, (size - height) // 2))
         return square
 
-    def _sharpen(self, window: Matrix, pixels: int) -> Matrix:
-        """Decode again if the window's longer side has too few pixels. Gives its sides' shape."""
-        sides = (window[2:] - window[:2]) * self._largest.size
-        if sides.max() < _SHARP * pixels and not self._is_full:
-            side = math.ceil(min(self._largest.size) * pixels / max(sides.max(), 1))
+    @contextmanager
+    def sharpened(self, windows: Matrix, pixels: int) -> Iterator[None]:
+        """Decode once for all these windows. Only one thread at a time holds a large picture."""
+        side = max((self._side_for(window, pixels) for window in windows), default=0)
+        before = self._largest, self._is_full
+        with _one_large_picture if side > _LARGE else nullcontext():
+            self._enlarge(side)
+            yield
+            if side > _LARGE:
+                self._largest, self._is_full = before
+
+    def _side_for(self, window: Matrix, pixels: int) -> int:
+        """The side to decode for a window's longer side to have enough pixels. 0 if it has."""
+        span = ((window[2:] - window[:2]) * self._largest.size).max()
+        if span >= _SHARP * pixels or self._is_full:
+            return 0
+        return math.ceil(min(self._largest.size) * pixels / max(span, 1))
+
+    def _enlarge(self, side: int) -> None:
+        if side:
             self._largest = self._decode(side)
             self._is_full = min(self._largest.size) < side
-        return sides / sides.max()

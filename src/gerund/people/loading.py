@@ -29,7 +29,8 @@ def load_detector(name: DetectorChoice = None) -> Detector:
 
 @lru_cache(maxsize=1)
 def _load(name: str) -> Detector:
-    weights = Weights(model_file(name, "model.safetensors", "detector"))
-    if weights.fingerprint() == FINGERPRINT:
-        return DetrDetector(name, weights)
-    return TorchDetector(name, weights)
+    if name == DEFAULT_DETECTOR or Path(name).is_dir():
+        weights = Weights(model_file(name, "model.safetensors", "detector"))
+        if weights.fingerprint() == FINGERPRINT:
+            return DetrDetector(name, weights)
+    return TorchDetector(name)

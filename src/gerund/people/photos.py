@@ -71,8 +71,10 @@ def _vectors(
     cropped = np.flatnonzero((alone < 1) | (fills < FILLS))
     backgrounds = {0: unpack(scene)} if scene and len(parts) == 1 else {}
     unseen = sorted({*homes[context > 0].tolist()} - backgrounds.keys())
-    images = [picture.crop(parts[home], encoder.size, squashed=True) for home in unseen]
-    encoded = _encoded(images + [picture.crop(x, encoder.size) for x in windows[cropped]], encoder)
+    with picture.sharpened(windows[cropped], encoder.size):
+        images = [picture.crop(parts[home], encoder.size, squashed=True) for home in unseen]
+        images += [picture.crop(window, encoder.size) for window in windows[cropped]]
+    encoded = _encoded(images, encoder)
     backgrounds |= zip(unseen, encoded, strict=False)
     own = dict(zip(cropped.tolist(), encoded[len(unseen) :], strict=True))
     pairs = enumerate(zip(context, homes, strict=True))

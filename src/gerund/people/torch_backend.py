@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from gerund.encoders.hub import model_settings
+from gerund.encoders.hub import model_file, model_settings
 from gerund.encoders.torch_backend import torch_device
 from gerund.encoders.weights import Weights
 from gerund.errors import GerundError, require_extra
@@ -22,7 +22,7 @@ _SOFTMAX = {"detr", "yolos", "table-transformer"}
 class TorchDetector(Detector):
     size = 800
 
-    def __init__(self, name: str, weights: Weights) -> None:
+    def __init__(self, name: str) -> None:
         require_extra("torch", f"The detector '{name}'")
         config = model_settings(name, "config.json", "detector")
         labels = config.get("id2label", {})
@@ -32,6 +32,7 @@ class TorchDetector(Detector):
                 f"'{name}' has no class named person. Give --detector an object detector that has."
             )
         model_settings(name, "preprocessor_config.json", "detector")
+        weights = Weights(model_file(name, "model.safetensors", "detector"))
         self.name, self._folder = name, weights.path.parent
         self.identity = f"{config.get('model_type')}-{weights.fingerprint()[:16]}"
         self.sure, self.possible = (

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from gerund.library.people import damaged_people
 from gerund.library.schema import CONTENT_TABLES, VECTOR_TABLES
 from gerund.library.store import LENGTH_SLACK, Library
 from gerund.retrieval.blocks import Block, Blocks, discard, discard_all
@@ -110,9 +111,21 @@ def faults(library: Library, progress: Progress = silent) -> Iterator[str]:
     if damaged := sum(len(_damaged_vectors(library, x, progress)) for x in VECTOR_TABLES):
         yield f"Stored vectors that are damaged: {damaged:,}"
         return
-    indexes = [SearchIndex(library, identity) for identity, _, _ in encoders(library)]
+    if damaged := len(damaged_people(library)):
+        yield f"Files whose people's boxes are damaged: {damaged:,}"
+        return
+    indexes = search_indexes(library)
     for blocks in [index.vectors for index in indexes] + [index.files for index in indexes[:1]]:
         yield from block_faults(blocks, progress)
+
+
+def search_indexes(library: Library) -> list[SearchIndex]:
+    """Each encoder's index of whole pictures, and of people."""
+    return [
+        SearchIndex(library, identity, people)
+        for identity, _, _ in encoders(library)
+        for people in (False, True)
+    ]
 
 
 def block_faults(blocks: Blocks, progress: Progress = silent) -> Iterator[str]:
@@ -126,6 +139,7 @@ def block_faults(blocks: Blocks, progress: Progress = silent) -> Iterator[str]:
 def clear_index(library: Library, progress: Progress = silent) -> int:
     """Delete the search index, and the vectors of content with a damaged one. Counts the latter."""
     scenes, people, looks = (_damaged_vectors(library, table, progress) for table in VECTOR_TABLES)
+    people += damaged_people(library)
     with library.transaction() as database:
         for table in CONTENT_TABLES:
             damaged = people if table.startswith("people") else scenes
