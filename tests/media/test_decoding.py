@@ -2,18 +2,29 @@
 
 import io
 import socket
+import struct
 from datetime import UTC, datetime
 from fractions import Fraction
 
 import av
 import numpy as np
 import pytest
-from media.footage import HEIGHT, WIDTH, difference, scene, shots, write_sound, write_video
+from media.footage import (
+    HEIGHT,
+    WIDTH,
+    difference,
+    scene,
+    shots,
+    textured,
+    write_sound,
+    write_video,
+)
 
 from gerund.errors import UnreadableFile
-from gerund.media import containers, decoding
+from gerund.media import containers, decoding, skipping
+from gerund.media.containers import video_taken
 from gerund.media.sampling import sample_frames
-from gerund.media.video import frame_at, open_video, video_taken
+from gerund.media.video import frame_at, open_video
 
 PICTURES = [scene(seed) for seed in range(4)]
 CUTS = [0, 1.5, 3.0, 4.5, 6.0]
@@ -295,3 +306,80 @@ def test_the_capture_date_comes_from_the_header(tmp_path):
     assert taken == datetime(2021, 6, 5, 10, 30, tzinfo=UTC).timestamp()
     assert video_taken(write_video(tmp_path / "b.mp4", FRAMES[:2])) is None
     assert video_taken(io.BytesIO(b"not a video")) is None
+
+
+TAKEN = datetime(2016, 6, 15, 0, 0, 2)
+
+
+def test_a_camcorder_s_date_comes_from_its_frames(tmp_path):
+    fields = bytes.fromhex("03 1300000001 1802201606 1915000003 02")  # with H.264's escape, 03
+    message = bytes.fromhex("17ee8c60f84d11d98cd60800200c9a66") + b"MDPM" + fields
+    note = b"\0\0\1\x06\x05" + bytes([len(message) - 1]) + message + b"\x80"
+    raw = write_video(tmp_path / "a.h264", FRAMES[:4], options={"bf": "0"}, rate=20).read_bytes()
+    first_slice = raw.index(b"\0\0\1\x65")
+    noted = io.BytesIO(raw[:first_slice] + note + raw[first_slice:])
+    with av.open(noted) as source, av.open(tmp_path / "a.mts", "w") as copy:
+        stream = copy.add_stream_from_template(source.streams[0])
+        for number, packet in zip(range(4), source.demux(), strict=False):
+            packet.stream, packet.time_base = stream, Fraction(1, 20)
+            packet.pts = packet.dts = number
+            copy.mux(packet)
+    assert video_taken(tmp_path / "a.mts") == TAKEN.timestamp()
+
+
+def test_a_tape_s_date_comes_from_its_frames(tmp_path):
+    def dated(stream):
+        stream.container.metadata["creation_time"] = f"{TAKEN.isoformat()}Z"
+
+    frames = shots([scene(0, (720, 576))], [0, 0.08], rate=25)
+    path = write_video(tmp_path / "a.dv", frames, "dvvideo", setup=dated, rate=25)
+    assert video_taken(path) == TAKEN.timestamp()
+
+
+def test_an_editor_s_xmp_comes_before_the_time_of_its_export(tmp_path):
+    def exported(stream):
+        stream.container.metadata["creation_time"] = "2024-01-01T00:00:00Z"
+
+    path = write_video(tmp_path / "a.mp4", FRAMES[:2], setup=exported)
+    xmp = f'<rdf:Description exif:DateTimeOriginal="{TAKEN.isoformat()}"/>'.encode()
+    box = b"uuid" + bytes.fromhex("be7acfcb97a942e89c71999491e3afac") + xmp
+    path.write_bytes(path.read_bytes() + struct.pack(">I", 4 + len(box)) + box)
+    assert video_taken(path) == TAKEN.timestamp()
+
+
+def test_a_recorder_s_file_has_its_times_and_its_date(tmp_path):
+    raw = write_video(tmp_path / "a.h264", FRAMES, options={"bf": "0", "g": "20"}, rate=20)
+    with av.open(raw) as source, (tmp_path / "a.dav").open("wb") as file:
+        for number, packet in zip(range(len(FRAMES)), source.demux(), strict=False):
+            extra = bytes([0x80, 0, WIDTH // 8, HEIGHT // 8, 0x81, 0, 8, 20])
+            size, date = packet.size + 40, 16 << 26 | 6 << 22 | 15 << 17 | 2 + number // 20
+            kind = 0xFD if packet.is_keyframe else 0xFC
+            head = struct.pack("<4sB3xIIIHBx", b"DHAV", kind, number, size, date, 50 * number, 8)
+            file.write(head + extra + bytes(packet) + b"dhav" + struct.pack("<I", size))
+    samples, warning = read(tmp_path / "a.dav")
+    assert_shows_the_four_shots(samples)
+    assert warning is None
+    assert difference(frame_at(tmp_path / "a.dav", 5.5), PICTURES[3]) < 6
+    assert video_taken(tmp_path / "a.dav") == TAKEN.timestamp()
+
+
+@pytest.mark.parametrize(
+    ("settings", "most"),
+    [(x265("bframes=3:ref=1"), 26), (x265("bframes=3:ref=3"), 50), ({}, 72)],
+)
+def test_a_rough_reading_of_huge_frames_shows_the_same_video(tmp_path, monkeypatch, settings, most):
+    landscape = textured(0, (640, HEIGHT))
+    frames = [(i / 30, landscape[:, 2 * i : 2 * i + WIDTH]) for i in range(90)]
+    path = write_video(tmp_path / "a.mp4", frames, rate=30, **settings)
+    monkeypatch.setattr(skipping, "_HUGE", WIDTH * HEIGHT)
+    with open_video(path, rough=True) as video:
+        looks = list(video.looks())
+        assert video.end == pytest.approx(3, abs=0.01) and video.warning is None
+        for look in looks:
+            assert (
+                difference(video.picture(look.frame, (40, 24)), frames[round(30 * look.time)][1])
+                < 6
+            )
+    assert np.diff([look.time for look in looks]).max() < 0.4
+    with open_video(path, rough=True) as video:
+        assert sum(1 for _ in video._decoded()) < most

@@ -148,7 +148,7 @@ class _Reading:
         from gerund.media.sampling import sample_frames  # loads FFmpeg
         from gerund.media.video import open_video
 
-        with blaming(self.entry), open_video(Path(self.entry.path)) as video:
+        with blaming(self.entry), open_video(Path(self.entry.path), rough=True) as video:
             self._length = round(video.duration or 0)
             for sample in sample_frames(video, self._side, self._saved_until):
                 if self.entry.error:

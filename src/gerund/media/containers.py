@@ -2,8 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from datetime import datetime
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -13,6 +12,7 @@ from av.stream import Disposition
 from av.video.stream import VideoStream
 
 from gerund.errors import UnreadableFile
+from gerund.media.clocks import recording_time
 
 MAX_PIXELS = 8192 * 8192
 
@@ -22,7 +22,12 @@ _FORMATS = (
     "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg,mxf,dv,gif,h264,hevc,mpegvideo,m4v,dhav,wtv,"
     "mp3,aac,wav,flac,ac3"
 )
-_LIMITS = {"format_whitelist": _FORMATS, "protocol_whitelist": "", "max_pixels": str(MAX_PIXELS)}
+_OPTIONS = {
+    "format_whitelist": _FORMATS,
+    "protocol_whitelist": "",
+    "max_pixels": str(MAX_PIXELS),
+    "export_xmp": "1",
+}
 # PyAV 18, the last for Python 3.11, would stop at tags that are not UTF-8. 19 has no such option.
 _ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__ < "19" else {}
 
@@ -39,7 +44,7 @@ def open_container(source: Path | BinaryIO) -> Iterator[InputContainer]:
         except OSError as error:
             raise UnreadableFile(f"cannot be opened: {error.strerror or error}") from error
         try:
-            container = av.open(file, "r", options=_LIMITS, buffer_size=1 << 17, **_ANY_TAGS)
+            container = av.open(file, "r", options=_OPTIONS, buffer_size=1 << 17, **_ANY_TAGS)
         except (av.FFmpegError, OSError, ValueError) as error:
             raise UnreadableFile(_why_unopened(head)) from error
         yield stack.enter_context(container)
@@ -110,18 +115,7 @@ def ends_inside_a_packet(container: InputContainer) -> bool:
 
 
 def video_taken(source: Path | BinaryIO) -> float | None:
-    """When the video was recorded, in Unix time, if its header says."""
-    try:
-        with open_container(source) as container:
-            tags = {name.lower(): value for name, value in container.metadata.items()}
-    except UnreadableFile:
-        return None
-    # Apple's tag survives an export, which sets `creation_time` to the time of the export.
-    for name in ("com.apple.quicktime.creationdate", "creation_time", "date"):
-        try:
-            taken = datetime.fromisoformat(tags[name]).timestamp()
-        except (KeyError, ValueError, OverflowError, OSError):
-            continue
-        if taken > 0:  # a camera whose clock was never set writes 1904 or 1970
-            return taken
+    """When the video was recorded, in Unix time, if the file says."""
+    with suppress(UnreadableFile, av.FFmpegError, OSError), open_container(source) as container:
+        return recording_time(container)
     return None

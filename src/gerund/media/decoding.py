@@ -15,7 +15,12 @@ from av.video.stream import VideoStream
 
 from gerund.errors import UnreadableFile
 from gerund.media.containers import declared_end, ends_inside_a_packet, sound_start
-from gerund.media.skipping import is_self_contained, marks_unneeded_frames
+from gerund.media.skipping import (
+    is_huge,
+    is_self_contained,
+    marks_unneeded_frames,
+    needs_no_b_frames,
+)
 from gerund.system.threads import usable_cores
 
 TICK = 0.25
@@ -40,11 +45,21 @@ class Decoder:
     """Reads one stream, goes on past damage, and notes what it could not read."""
 
     def __init__(
-        self, container: InputContainer, stream: VideoStream, every_frame: bool = False
+        self,
+        container: InputContainer,
+        stream: VideoStream,
+        every_frame: bool = False,
+        rough: bool = False,
     ) -> None:
         self._container, self._stream, self._every_frame = container, stream, every_frame
         stream.codec_context.thread_type = "AUTO"
         stream.codec_context.thread_count = min(usable_cores(), 8)  # each thread holds frames
+        self._rough = rough and is_huge(stream)
+        self._no_b_frames = self._rough and needs_no_b_frames(stream, TICK)
+        if self._rough:  # Blocks' edges vanish when a frame is shrunk tenfold.
+            stream.codec_context.options = {"skip_loop_filter": "all"}
+        if self._no_b_frames:  # FFmpeg takes a frame for corrupt if an unused reference is missing.
+            stream.codec_context.options["flags"] = "+output_corrupt"
         self._unit = float(stream.time_base or 0)
         self._period = 1 / float(stream.guessed_rate or 25)
         restarts: int = Flags.ts_discont.value  # type: ignore[assignment]  # PyAV's stub is wrong.
@@ -134,7 +149,7 @@ class Decoder:
                 time = max(time, last)
             last = time
             self.end = time + (frame.duration * self._unit or self._period)
-            if frame.is_corrupt:
+            if frame.is_corrupt and not self._no_b_frames:
                 self._note_damage()
             yield Look(round(time, 6), frame)
 
@@ -151,7 +166,7 @@ class Decoder:
             if unseen and self_contained:
                 continue
             skip = unseen and packet is not None and marks_unneeded_frames(self._stream, packet)
-            codec.skip_frame = "NONREF" if skip else "DEFAULT"
+            codec.skip_frame = "BIDIR" if self._no_b_frames else "NONREF" if skip else "DEFAULT"
             try:
                 yield from codec.decode(packet)
             except av.FFmpegError:
@@ -169,6 +184,8 @@ class Decoder:
                 stamps.append(following.pts)
             tick, stamp = self._tick_of(packet.pts), packet.pts or 0
             unseen = any(later > stamp and self._tick_of(later) == tick for later in stamps)
+            if self._rough:  # A frame that is only briefly on show may give way to its neighbour.
+                unseen |= any(0 < (later - stamp) * self._unit < TICK / 2 for later in stamps)
             yield packet, unseen and tick is not None and not self._every_frame
         yield None, False
 

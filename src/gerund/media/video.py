@@ -14,11 +14,9 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from gerund.errors import UnreadableFile
-from gerund.media.containers import open_container, picture_stream, video_taken
+from gerund.media.containers import open_container, picture_stream
 from gerund.media.decoding import Decoder
 from gerund.media.tones import HDR_TRANSFERS, to_standard_range
-
-__all__ = ["Video", "frame_at", "open_video", "video_taken"]
 
 # The signs of a display matrix's (a, b, c, d), which sends (x, y) to (ax + cy, bx + dy).
 _TURNS = {
@@ -35,9 +33,11 @@ _TURNS = {
 class Video(Decoder):
     """An open video. Its frames can be read once, by one thread."""
 
-    def __init__(self, container: InputContainer, every_frame: bool = False) -> None:
+    def __init__(
+        self, container: InputContainer, every_frame: bool = False, rough: bool = False
+    ) -> None:
         stream = picture_stream(container)
-        super().__init__(container, stream, every_frame)
+        super().__init__(container, stream, every_frame, rough)
         self._pixel_shape = float(stream.sample_aspect_ratio or 1)
         self._turn = _turn(self.first.frame)
         # A scaler keeps its tables from frame to frame, so each job has its own.
@@ -95,13 +95,16 @@ def _scale(
 
 
 @contextmanager
-def open_video(source: Path | BinaryIO, every_frame: bool = False) -> Iterator[Video]:
+def open_video(
+    source: Path | BinaryIO, every_frame: bool = False, rough: bool = False
+) -> Iterator[Video]:
     """Open a path or a seekable binary file, or raise UnreadableFile with the cause.
 
-    With `every_frame`, `looks` leaves no frame out.
+    With `every_frame`, `looks` leaves no frame out. With `rough`, the frames of a 4K video are
+    good only for shrinking, and a look may be a few frames early.
     """
     with open_container(source) as container:
-        yield Video(container, every_frame)
+        yield Video(container, every_frame, rough)
 
 
 def frame_at(source: Path | BinaryIO, seconds: float, size: int | None = None) -> Image.Image:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gerund.encoders.base import Encoder
 from gerund.model.actions import Action
@@ -14,10 +15,12 @@ from gerund.model.observations import Observations
 from gerund.model.odds import softmax
 from gerund.recognizers.base import Arrays, Recognizer, Scorer, Scores, Settings, shown_scores
 from gerund.recognizers.examples.recognizer import ExampleRecognizer
+from gerund.recognizers.provenance import TAUGHT, fingerprints
 from gerund.recognizers.temporal import features
 from gerund.recognizers.temporal.regression import likeness, regress, whitening
 from gerund.recognizers.temporal.targets import FLOOR, Teaching, chances, taught_by
 from gerund.recognizers.zero_shot.calibration import RECIPE
+from gerund.recognizers.zero_shot.negation import refuse_negated
 from gerund.recognizers.zero_shot.recognizer import name_scorer, recipe_in
 from gerund.system.progress import Progress, silent
 
@@ -38,6 +41,8 @@ class TimelineRecognizer:
     """(centres, actions + 2). The last two columns are for none of these, and for any."""
     trusts: tuple[float, float]
     """In the first guess: of which action, and of whether there is any."""
+    videos: NDArray[np.uint64]
+    """The fingerprints of those that it learned from."""
     recipe: int = RECIPE
     kind: ClassVar[str] = "timeline"
 
@@ -54,6 +59,8 @@ class TimelineRecognizer:
         videos = [track.footage.seen for track in tracks]
         taught = [taught_by(x, actions, chances(first(x.footage.seen))) for x in tracks]
         which, whether = (Teaching.joined(parts) for parts in zip(*taught, strict=True))
+        if photos is None:
+            refuse_negated(actions[x] for x in np.flatnonzero(~which.labelled.any(axis=0)))
         measured = [features.movement(video) for video in videos if video.movement.size]
         usual = np.vstack(measured).mean(axis=0) if measured else np.zeros(0, np.float32)
         points = np.vstack([_points(video, usual) for video in videos])
@@ -65,7 +72,8 @@ class TimelineRecognizer:
         choosing, trust = regress(inputs, np.log(which.guess), which.targets(balance=0.5))
         fitting, trust_of_fit = regress(inputs, np.log(whether.guess), whether.targets())
         weights = white @ np.c_[choosing, fitting]
-        return cls(actions, photos, usual, centres, weights, (trust, trust_of_fit))
+        known = fingerprints(track.footage.content for track in tracks)
+        return cls(actions, photos, usual, centres, weights, (trust, trust_of_fit), known)
 
     def scorer(
         self, actions: Sequence[Action], encoder: Encoder, progress: Progress = silent
@@ -73,6 +81,7 @@ class TimelineRecognizer:
         """An action that was not learned is scored by its name alone."""
         first = _first_guess(self.photos, actions, encoder, progress, self.recipe)
         learned = {action.words: column for column, action in enumerate(self.actions)}
+        refuse_negated(action for action in actions if action.words not in learned)
         columns = [*(learned.get(action.words, -1) for action in actions), -3, -2]
         weights = np.pad(self.weights, ((0, 0), (0, 1)))[:, columns]
 
@@ -97,6 +106,7 @@ class TimelineRecognizer:
             "usual": self.usual,
             "centres": self.centres.astype(np.float16),
             "weights": self.weights,
+            TAUGHT: self.videos,
         }
         arrays = own | {f"photos/{name}": array for name, array in arrays.items()}
         return {"trusts": self.trusts, "photos": settings, "recipe": self.recipe}, arrays
@@ -115,7 +125,16 @@ class TimelineRecognizer:
             own = {x.removeprefix("photos/"): arrays[x] for x in arrays if x.startswith("photos/")}
             photos = ExampleRecognizer.from_state(actions, settings["photos"], own)
         which, whether = map(float, settings["trusts"])
-        return cls(actions, photos, usual, centres, weights, (which, whether), recipe_in(settings))
+        return cls(
+            actions,
+            photos,
+            usual,
+            centres,
+            weights,
+            (which, whether),
+            arrays[TAUGHT],
+            recipe_in(settings),
+        )
 
 
 def _first_guess(
