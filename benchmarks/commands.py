@@ -36,27 +36,34 @@ eval(sys.argv[1])
 print(time.perf_counter() - start)
 """
 NEW = "new"
+UPKEEP = "__import__('gerund.api.upkeep').api.upkeep"
+
+
+def export(source, kind, out, people=False):
+    return (
+        f"`export --to {kind}`",
+        f"export {source} {LIST} --to {kind} --out {out} --overwrite{' --people' * people}",
+        f"gerund.export('{source}', '{kind}', '{out}', A, overwrite=True, people={people})",
+        "",
+    )
+
+
+def tag(name, source, option="", new=""):
+    keyword = f", {option}=True" * bool(option)
+    command = f"tag {source} {LIST} {'--' * bool(option)}{option}"
+    return name, command, f"gerund.tag('{source}', A{keyword})", new
+
+
 # A row's name, its command, its API call, and whether it starts from an empty library.
 CASES = [
-    ("`--help`", "--help", "gerund.tag", ""),
-    ("`tag`, 100 new photos", f"tag photos {LIST}", "gerund.tag('photos', A)", NEW),
-    ("`tag`, known photos", f"tag photos {LIST}", "gerund.tag('photos', A)", ""),
-    ("`tag`, known, built-in list", "tag photos", "gerund.tag('photos')", ""),
-    (
-        "`tag --multi --attributes`",
-        f"tag photos {LIST} --multi --attributes",
-        "gerund.tag('photos', A, multi=True, attributes=True)",
-        "",
-    ),
-    (
-        "`tag --regions`, 1 photo",
-        f"tag few {LIST} --regions",
-        "gerund.tag('few', A, regions=True)",
-        "",
-    ),
-    ("`tag`, 12 s of new video", f"tag video.mp4 {LIST}", "gerund.tag('video.mp4', A)", NEW),
-    ("`tag`, known video", f"tag video.mp4 {LIST}", "gerund.tag('video.mp4', A)", ""),
-    ("`index`, known photos", "index photos", "gerund.index('photos')", ""),
+    tag("`tag`, 100 new photos", "photos", new=NEW),
+    tag("`tag`, known photos", "photos"),
+    ("`tag`, known, no list", "tag photos", "gerund.tag('photos')", ""),
+    tag("`tag --people`, 10 new", "few", "people", NEW),
+    tag("`tag --people`, known", "few", "people"),
+    tag("`tag --best`, 10 new", "few", "best", NEW),
+    tag("`tag`, 12 s of new video", "video.mp4", new=NEW),
+    tag("`tag`, known video", "video.mp4"),
     ("`search`", "search dancing photos", "gerund.search('dancing', 'photos')", ""),
     (
         "`verb`, 100 phrases",
@@ -70,12 +77,7 @@ CASES = [
         "gerund.explain('photos/0.jpg', Path('list.txt'))",
         "",
     ),
-    (
-        "`learn`, 100 examples",
-        "learn labels.csv --out r.gerund",
-        "gerund.learn('labels.csv', 'r.gerund')",
-        "",
-    ),
+    ("`learn`", "learn labels.csv --out r.gerund", "gerund.learn('labels.csv', 'r.gerund')", ""),
     (
         "`learn`, video",
         "learn segments.csv --out v.gerund",
@@ -84,9 +86,9 @@ CASES = [
     ),
     ("`eval`", "eval labels.csv", "gerund.evaluate('labels.csv')", ""),
     (
-        "`eval --report`",
-        "eval labels.csv --report r.html",
-        "gerund.evaluate('labels.csv', report='r.html')",
+        "`eval --report`, video",
+        "eval segments.csv --report r.html",
+        "gerund.evaluate('segments.csv', report='r.html')",
         "",
     ),
     (
@@ -101,38 +103,15 @@ CASES = [
         "gerund.learn(captions='captions.csv', images='captioned', actions=A, out='c.gerund')",
         "",
     ),
-    (
-        "`export --to csv`",
-        f"export photos {LIST} --to csv --out e.csv --overwrite",
-        "gerund.export('photos', 'csv', 'e.csv', A, overwrite=True)",
-        "",
-    ),
-    (
-        "`export --to xmp`",
-        f"export photos {LIST} --to xmp --out xmp --overwrite",
-        "gerund.export('photos', 'xmp', 'xmp', A, overwrite=True)",
-        "",
-    ),
-    (
-        "`export --to folders`",
-        f"export photos {LIST} --to folders --out links --overwrite",
-        "gerund.export('photos', 'folders', 'links', A, overwrite=True)",
-        "",
-    ),
-    (
-        "`export --to budget`",
-        f"export video.mp4 {LIST} --to budget --out b.csv --overwrite",
-        "gerund.export('video.mp4', 'budget', 'b.csv', A, overwrite=True)",
-        "",
-    ),
-    ("`library show`", "library show", "__import__('gerund.api.upkeep').api.upkeep.contents()", ""),
-    ("`library check`", "library check", "__import__('gerund.api.upkeep').api.upkeep.check()", ""),
-    (
-        "`library rebuild`",
-        "library rebuild",
-        "__import__('gerund.api.upkeep').api.upkeep.rebuild()",
-        "",
-    ),
+    export("photos", "csv", "e.csv"),
+    export("photos", "xmp", "out"),
+    export("photos", "folders", "out"),
+    export("few", "coco", "out", people=True),
+    export("video.mp4", "elan", "out"),
+    export("video.mp4", "drawn", "out"),
+    ("`correct`", "correct labels.csv", "gerund.correct('labels.csv')", ""),
+    ("`library check`", "library check", f"{UPKEEP}.check()", ""),
+    ("`library backup`", "library backup out", f"{UPKEEP}.backup('out')", ""),
 ]
 
 
@@ -153,7 +132,7 @@ def make_inputs(folder, data, scale):
         labels.append((f"photos/{number}.jpg", names[number % len(names)]))
     write_table(folder / "labels.csv", labels)
     (folder / "few").mkdir()
-    for number in range(scale):
+    for number in range(10 * scale):
         shutil.copy(folder / f"photos/{number}.jpg", folder / "few")
     spans = [("video.mp4", names[n % 2], 3 * n, 3 * n + 3) for n in range(SECONDS * scale // 3)]
     write_table(folder / "segments.csv", [("path", "action", "start", "end"), *spans])
@@ -180,10 +159,10 @@ def measure(folder, command, call, new):
     def settings():
         for parsed in cache_folder().glob("captions-*"):
             parsed.unlink()
-        for exported in ("xmp", "links"):
-            shutil.rmtree(exported, ignore_errors=True)
+        shutil.rmtree("out", ignore_errors=True)
         return kept | {"GERUND_HOME": tempfile.mkdtemp(dir=folder)} if new else kept
 
+    shutil.rmtree("out", ignore_errors=True)
     run(command, kept)
     done = run(command, settings())
     return done, float(run([sys.executable, "-c", TIMED, call, ACTIONS], settings()).lines[-1])
