@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal, Self, SupportsIndex, overload
 
 import numpy as np
 
+from gerund.answering.deciding import STRICTNESS
 from gerund.errors import GerundError, UnreadableFile, require_extra
 from gerund.model.actions import Action, by_group
 from gerund.model.arrays import Matrix
@@ -31,6 +32,7 @@ class Stream:
     summary: Summary
     actions: tuple[Action, ...]
     tree: Node | None = None
+    strictness: float = STRICTNESS
 
     def __iter__(self) -> Self:
         return self

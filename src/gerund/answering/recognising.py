@@ -29,7 +29,7 @@ from gerund.model.trees import Node
 from gerund.readers.actions import ActionList, is_tree_file, to_actions
 from gerund.readers.trees import read_tree
 from gerund.recognizers.base import Recognizer, Scorer
-from gerund.recognizers.saving import Saved, load_recognizer
+from gerund.recognizers.saving import Saved, Usage, load_recognizer
 from gerund.recognizers.zero_shot.recognizer import ZeroShotRecognizer
 from gerund.recognizers.zero_shot.vocabulary import vocabulary, vocabulary_tree
 
@@ -40,7 +40,7 @@ class Asking(Looking, total=False):
     """The options of every call that gives answers."""
 
     recognizer: RecognizerChoice
-    strictness: float
+    strictness: float | None
     multi: bool
     closed: bool
 
@@ -54,15 +54,17 @@ class Recognition:
         actions: ActionList | Node | None = None,
         *,
         recognizer: RecognizerChoice = None,
-        strictness: float = STRICTNESS,
+        strictness: float | None = None,
         multi: bool = False,
         closed: bool = False,
         **looking: Unpack[Looking],
     ) -> None:
-        self.rules = Rules(strictness, multi, closed)
         if isinstance(recognizer, str | os.PathLike):
             recognizer = load_recognizer(recognizer)
         self._saved = recognizer if isinstance(recognizer, Saved) else None
+        usage = self._saved.usage if self._saved else Usage()
+        strictness = next(x for x in (strictness, usage.strictness, STRICTNESS) if x is not None)
+        self.rules = Rules(strictness, multi, closed or (usage.closed and actions is None))
         if isinstance(recognizer, Saved):
             # The default model may sit in another folder here than where the file was made.
             if not (looking.get("encoder") or engine.encoder) and recognizer.space != DEFAULT_SPACE:
@@ -74,8 +76,8 @@ class Recognition:
         self.open_list = False
         if actions is not None:
             self.actions = to_actions(actions.actions if isinstance(actions, Node) else actions)
-        elif recognizer:
-            self.actions = recognizer.actions
+        elif recognizer and not usage.built_in:
+            self.actions, self.tree = recognizer.actions, usage.tree
         else:
             self.use_built_in_list()
         self.recognizer: Recognizer | None = recognizer

@@ -12,7 +12,7 @@ from gerund.evaluation.coding import Key, implied_list, some_of, users_labels
 from gerund.evaluation.labelled import labelled_files, with_lasting_points
 from gerund.evaluation.subjects import anchored
 from gerund.library.corrections import Corrections
-from gerund.library.workspace import Looking
+from gerund.library.workspace import Looking, Workspace
 from gerund.model.actions import words_of
 from gerund.model.annotations import Annotation
 from gerund.model.result import Summary
@@ -50,10 +50,8 @@ def correct(
     key = Key(offered, given)
     if added := key.unlisted(given) or _not_offered(given):
         log.warning("Not in the action list, so shown only once listed: %s.", some_of(added))
-    corrections: list[Annotation] = []
     with engine.workspace(**looking) as workspace:
-        for entry, _, own in labelled_files(workspace, given):
-            corrections += _as_corrections(anchored(own, entry.people), key)
+        corrections = corrections_from(workspace, given, key)
         with Corrections() as store:
             store.record(corrections)
     if named := sorted({str(x.person) for x in corrections if x.about_a_person and not x.box}):
@@ -63,6 +61,17 @@ def correct(
             some_of(named),
         )
     return Corrected(len(corrections), len({x.content for x in corrections}), workspace.summary)
+
+
+def corrections_from(
+    workspace: Workspace, labels: Sequence[Annotation], key: Key
+) -> list[Annotation]:
+    """The labels of the files that can be read, ready to store."""
+    return [
+        correction
+        for entry, _, own in labelled_files(workspace, labels)
+        for correction in _as_corrections(anchored(own, entry.people), key)
+    ]
 
 
 def _not_offered(labels: Sequence[Annotation]) -> list[str]:

@@ -94,7 +94,9 @@ def evaluate(
 
 def _refuse_model_options(options: dict[str, Any]) -> None:
     for name, value in options.items():
-        usual = value == STRICTNESS if name == "strictness" else value is None or value is False
+        usual = (
+            value in (None, STRICTNESS) if name == "strictness" else value is None or value is False
+        )
         if not usual and name != "progress":
             raise GerundError(f"--against compares two coders with no model. Leave out --{name}.")
 

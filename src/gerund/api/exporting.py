@@ -64,7 +64,8 @@ def export(
     """
     given = [sources] if isinstance(sources, str | os.PathLike) else list(sources)
     results = [each for each in given if isinstance(each, Result)]
-    strictness = Rules(options.get("strictness", STRICTNESS)).strictness
+    asked = options.get("strictness")
+    strictness = Rules(STRICTNESS if asked is None else asked).strictness
     progress = options.get("progress", silent)
     if len(results) == len(given):
         # The strictness also says which of the answers may become keywords and folders.
@@ -98,7 +99,7 @@ def export(
             logger.warning("%s: the %d smallest people are left out", result.path, count)
     listed = () if actions is None and options.get("recognizer") is None else stream.actions
     done = export_results(
-        results, to, out, overwrite, listed, neighbours, progress, strictness, stream.tree
+        results, to, out, overwrite, listed, neighbours, progress, stream.strictness, stream.tree
     )
     return replace(done, summary=replace(stream.summary, errors=done.summary.errors))
 

@@ -70,4 +70,5 @@ def iter_tags(
             for entries in workspace.batches(sources, total):
                 yield from tagger.results(entries)
 
-    return Stream(results(), workspace.summary, recognition.actions, recognition.tree)
+    strictness = recognition.rules.strictness
+    return Stream(results(), workspace.summary, recognition.actions, recognition.tree, strictness)

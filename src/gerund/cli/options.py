@@ -69,12 +69,13 @@ MultiOption = Annotated[
 ]
 TopOption = Annotated[int, typer.Option("--top", min=1, metavar="K", help="How many to show.")]
 StrictnessOption = Annotated[
-    float,
+    float | None,
     typer.Option(
         "--strictness",
         min=0,
         max=1,
         help="0 always answers; towards 1, only sure answers are given.",
+        show_default="0.5, or that saved by the app",
     ),
 ]
 DataOption = Annotated[

@@ -57,4 +57,7 @@ def subject_of(said: Annotation, people: People | None) -> int | None:
         if track.times[0] - _NEARLY_THEN <= time <= track.times[-1] + _NEARLY_THEN
     }
     shared = overlaps(np.array([said.box]), np.reshape(list(there.values()), (-1, 4)))[0]
-    return list(there)[shared.argmax()] if shared.max(initial=0) >= SAME_PERSON else None
+    # Of a track's two parts, with one box between them, it is the one that holds this time.
+    inside = np.array([tracks[x].times[0] <= time <= tracks[x].times[-1] for x in there])
+    found = shared.max(initial=0) >= SAME_PERSON
+    return list(there)[(shared + 1e-6 * inside).argmax()] if found else None

@@ -12,6 +12,7 @@ from PIL import Image
 
 from gerund.encoders.base import Encoder
 from gerund.errors import GerundError, UnreadableFile
+from gerund.library.corrections import Corrections
 from gerund.library.entries import Entry, blaming
 from gerund.library.people import (
     FORGOTTEN,
@@ -23,6 +24,7 @@ from gerund.library.people import (
 )
 from gerund.library.store import Library, require_unchanged
 from gerund.model.people import People, Track
+from gerund.model.track_fixes import fixed
 from gerund.people.crops import VERSION, Picture
 from gerund.people.given import Boxes, GivenBoxes, as_far_as, digest_of
 from gerund.people.loading import DetectorChoice, load_detector
@@ -67,6 +69,7 @@ class PeopleFinder:
         self.library, self.encoder, self.progress = library, encoder, progress
         self._given = None if boxes is None else GivenBoxes(boxes)
         self._detector = load_detector(detector) if boxes is None else None
+        self._corrections = Corrections()
         self._encoder_id = library.encoder_id(encoder)
         self._from_boxes: dict[bytes, set[str]] = defaultdict(set)
 
@@ -189,6 +192,8 @@ class PeopleFinder:
                 given = [as_far_as(track, findings.state.read_until) for track in job.given]
                 tracks = tuple(given[trail.subject - 1] for trail in findings.trails)
                 entry.people = replace(entry.people, tracks=tracks)
+        fixes = self._corrections.held().fixes.get(entry.digest, ())
+        entry.people = fixed(entry.people, [x for x in fixes if x.given == bool(self._given)])
         return entry
 
 

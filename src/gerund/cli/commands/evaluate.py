@@ -60,7 +60,7 @@ def evaluate(
     per_action: Annotated[
         bool, typer.Option("--per-action", help="Print a row for each action, and no totals.")
     ] = False,
-    strictness: StrictnessOption = 0.5,
+    strictness: StrictnessOption = None,
     multi: Annotated[
         bool, typer.Option("--multi", help="Measure the scores that `tag --multi` gives.")
     ] = False,

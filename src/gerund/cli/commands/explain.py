@@ -38,7 +38,7 @@ def explain(
     actions_file: ActionsFileOption = None,
     recognizer: RecognizerOption = None,
     top: TopOption = 3,
-    strictness: StrictnessOption = 0.5,
+    strictness: StrictnessOption = None,
     out: Annotated[
         Path | None,
         typer.Option(metavar="FILE.png", help="Where to save the picture, in place of the cache."),

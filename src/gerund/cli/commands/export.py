@@ -37,7 +37,7 @@ def export(
         bool, typer.Option("--overwrite", help="Replace the files of an earlier export.")
     ] = False,
     top: TopOption = 5,
-    strictness: StrictnessOption = 0.5,
+    strictness: StrictnessOption = None,
     closed: ClosedOption = False,
     multi: MultiOption = False,
     people: PeopleOption = False,

@@ -43,7 +43,7 @@ def tag(
     actions_file: ActionsFileOption = None,
     recognizer: RecognizerOption = None,
     top: TopOption = 5,
-    strictness: StrictnessOption = 0.5,
+    strictness: StrictnessOption = None,
     closed: ClosedOption = False,
     multi: MultiOption = False,
     people: PeopleOption = False,
