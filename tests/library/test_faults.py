@@ -69,7 +69,7 @@ def test_a_full_disk_or_a_kill_mid_write_leaves_the_old_file_whole(tmp_path, nam
     assert (tmp_path / name).read_bytes().hex() == before
 
 
-@pytest.mark.parametrize("header", [{"version": 2}, {"version": 1, "kind": "os"}])
+@pytest.mark.parametrize("header", [{"version": 99}, {"version": 1, "kind": "os"}])
 def test_a_recognizer_from_a_newer_version_is_refused(tmp_path, header):
     save_file({"x": np.zeros(1)}, tmp_path / "a.gerund", {"gerund": json.dumps(header)})
     with pytest.raises(gerund.GerundError, match="newer Gerund"):
