@@ -170,6 +170,21 @@ def test_labels_in_memory_are_evaluated_and_learned(engine, table):
     assert engine.tag("blue.png", recognizer=learned.recognizer, **ALWAYS)[0].action == "cold"
 
 
+@pytest.mark.parametrize(
+    ("taught", "other"),
+    [
+        ({"red.png": "red", "blue.png": "blue"}, {"pair.png": "red"}),
+        ([("a.mp4", "red", 0, 4), ("a.mp4", "blue", 4, 10)], [("b.mp4", "red", 2, 6)]),
+    ],
+)
+def test_a_recognizers_own_examples_are_pointed_out(engine, caplog, taught, other):
+    engine.learn(taught, "mine.gerund")
+    engine.evaluate(other, recognizer="mine.gerund")
+    assert "figures are too high" not in caplog.text
+    engine.evaluate(taught, recognizer="mine.gerund")
+    assert "figures are too high" in caplog.text
+
+
 def test_a_boris_clock_is_set_by_the_videos_real_lengths(engine, table):
     rows = [("one", "green", 0, 2, "b.mp4"), ("one", "red", 2, 10, "b.mp4")]
     rows += [("one", "blue", 10, 16, "a.mp4")]

@@ -24,6 +24,7 @@ from gerund.model.result import Summary
 from gerund.readers.actions import ActionList, to_actions
 from gerund.readers.filenames import kind_by_name
 from gerund.readers.labels import Labels, source_name
+from gerund.recognizers.provenance import warn_of_own_examples
 from gerund.system.atomic import replacing
 
 log = logging.getLogger("gerund")
@@ -80,6 +81,7 @@ def evaluate(
     pipeline = recognition.predicting  # Text first: its model can then make room for the other.
     with recognition.workspace as workspace:
         seen = gather(workspace, labels)
+        warn_of_own_examples(recognition.recognizer, seen)
         videos = judge(pipeline, seen.tracks, [x for x in seen.missed if x.start is not None])
         missed = [label for label in seen.missed if label.start is None]
         photos = assess(pipeline, seen, missed) if seen.labels or missed else {}

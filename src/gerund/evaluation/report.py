@@ -215,7 +215,8 @@ def _figure(mistake: Mistake) -> str:
         left, top, right, bottom = mistake.box
         picture += f'<i style="inset:{top:.1%} {1 - right:.1%} {1 - bottom:.1%} {left:.1%}"></i>'
     return (
-        f"<figure><div>{picture}</div><figcaption><b>{escape(mistake.answer)}</b> {mistake.score:.2f}<br>"
+        f"<figure><div>{picture}</div>"
+        f"<figcaption><b>{escape(mistake.answer)}</b> {mistake.score:.2f}<br>"
         f"labelled {escape(', '.join(mistake.labels) or NONE)}<br>"
         f"<small>{escape(mistake.path)}</small></figcaption></figure>"
     )
