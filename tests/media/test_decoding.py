@@ -312,7 +312,7 @@ TAKEN = datetime(2016, 6, 15, 0, 0, 2)
 
 
 def test_a_camcorder_s_date_comes_from_its_frames(tmp_path):
-    fields = bytes.fromhex("03 1300000001 1802201606 1915000003 02")  # with H.264's escape, 03
+    fields = bytes.fromhex("03 1301010101 1802201606 1915000003 02")  # with H.264's escape, 03
     message = bytes.fromhex("17ee8c60f84d11d98cd60800200c9a66") + b"MDPM" + fields
     note = b"\0\0\1\x06\x05" + bytes([len(message) - 1]) + message + b"\x80"
     raw = write_video(tmp_path / "a.h264", FRAMES[:4], options={"bf": "0"}, rate=20).read_bytes()

@@ -2,9 +2,11 @@
 
 import numpy as np
 import pytest
-from media.footage import HEIGHT, WIDTH, shots, textured, write_video
+from media.footage import HEIGHT, WIDTH, difference, shots, textured, write_video
+from PIL import Image
 
 from gerund.media.movement import Movement, describe, measure
+from gerund.media.night import cleaned
 from gerund.media.sampling import sample_frames
 from gerund.media.video import open_video
 from gerund.media.watching import watch
@@ -81,6 +83,17 @@ def test_a_night_camera_shows_movement_and_its_grain_shows_none(tmp_path):
     )
     (only,) = samples(still)
     assert Movement(*only.movement).speed < 0.005
+    assert np.mean(only.image) > 40
+
+
+def test_grain_is_smoothed_and_a_clean_picture_is_left_alone():
+    clean = Image.fromarray(textured(0, (224, 224)))
+    assert cleaned(clean) is clean
+    grainy = np.asarray(clean) + np.random.default_rng(0).normal(0, 12, (224, 224, 1))
+    grainy = Image.fromarray(grainy.clip(0, 255).astype(np.uint8))
+    assert (
+        difference(cleaned(grainy), np.asarray(clean)) < difference(grainy, np.asarray(clean)) / 2
+    )
 
 
 def test_each_box_has_its_own_movement(tmp_path):

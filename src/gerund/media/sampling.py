@@ -7,6 +7,7 @@ from itertools import chain, pairwise
 from PIL import Image
 
 from gerund.media.movement import Movement, describe, measure
+from gerund.media.night import cleaned
 from gerund.media.video import Video
 from gerund.media.watching import Moment, watch
 from gerund.model.arrays import Matrix
@@ -57,7 +58,7 @@ def sample_frames(video: Video, size: int, start: float = 0.0) -> Iterator[Sampl
 
     def finish(stretch: _Stretch, stop: float) -> Iterator[Sample]:
         if not (shown := stretch.middle(stop)).glimpse.black:
-            picture = video.picture(shown.look.frame, (size, size))
+            picture = cleaned(video.picture(shown.look.frame, (size, size)))
             yield Sample(stretch.start, stop, picture, describe(stretch.steps))
 
     stretch: _Stretch | None = None
