@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice
+from itertools import islice, repeat
 
 import numpy as np
 
@@ -46,16 +46,18 @@ class Pipeline:
             for name, answers in predicted.items()
         }
 
-    def summarise(self, groups: Groups, top: int | None) -> list[Result]:
-        """A result for each still, with no path."""
+    def summarise(
+        self, groups: Groups, top: int | None, paths: Sequence[str | None] = ()
+    ) -> list[Result]:
+        """A result for each still."""
+        if not any(groups):
+            return summarising.of_stills(groups[""], self.questions[""].hierarchy, top, paths)
         columns = [
             summarising.of_stills(answers, self.questions[name].hierarchy, top)
             for name, answers in groups.items()
         ]
-        if not any(groups):
-            return columns[0]
         rows = (dict(zip(groups, row, strict=True)) for row in zip(*columns, strict=True))
-        return list(map(summarising.of_groups, rows))
+        return list(map(summarising.of_groups, rows, paths or repeat(None)))
 
     def summarise_track(self, groups: Groups, top: int | None) -> Result:
         return summarising.of_groups(
@@ -66,10 +68,14 @@ class Pipeline:
         )
 
     def photos(
-        self, seen: Observations, top: int | None, people: Sequence[People] = ()
+        self,
+        seen: Observations,
+        top: int | None,
+        people: Sequence[People] = (),
+        paths: Sequence[str | None] = (),
     ) -> list[Result]:
         """Every step for some photos. `people` is empty, or has those of each photo."""
-        results = self.summarise(self.correct(self.predict(seen)), top)
+        results = self.summarise(self.correct(self.predict(seen)), top, paths)
         if not people:
             return results
         each: list[Result] = []

@@ -1,7 +1,8 @@
 """From the columns of answers to results."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
@@ -13,8 +14,10 @@ from gerund.model.people import People
 from gerund.model.result import Result, Scored, Segment, Sighting
 
 
-def of_stills(answers: Answers, hierarchy: Hierarchy, top: int | None) -> list[Result]:
-    """A result for each row, with no path."""
+def of_stills(
+    answers: Answers, hierarchy: Hierarchy, top: int | None, paths: Sequence[str | None] = ()
+) -> list[Result]:
+    """A result for each row."""
     names, multi = answers.names, answers.present.shape[1] > 0
     order = np.argsort(-answers.scores, axis=1, kind="stable")[:, :top]
     rows = zip(
@@ -25,16 +28,17 @@ def of_stills(answers: Answers, hierarchy: Hierarchy, top: int | None) -> list[R
         answers.corrected.tolist(),
         strict=True,
     )
-    results = []
+    results, lineage = [], cache(hierarchy.lineage)
     for row, (places, scores, choice, score, corrected) in enumerate(rows):
         listed_first = choice == NONE or (places[:1] == [choice] and scores[0] == score)
         result = Result(
+            paths[row] if paths else None,
             action=answers.name(choice),
             actions=tuple(map(Scored, map(names.__getitem__, places), scores)),
             present=_present(answers, row) if multi else None,
             score=score if corrected or not listed_first else None,
             corrected=corrected or None,
-            lineage=hierarchy.lineage(choice),
+            lineage=lineage(choice),
             scores=answers.scores[row],
         )
         results.append(result)
@@ -116,10 +120,10 @@ def _present(answers: Answers, row: int) -> tuple[str, ...]:
     return tuple(answers.names[place] for place in every if place != NONE)
 
 
-def of_groups(groups: Mapping[str, Result]) -> Result:
+def of_groups(groups: Mapping[str, Result], path: str | None = None) -> Result:
     """The first group's result, with every group's beside it if the list has groups."""
     first = next(iter(groups.values()))
-    return replace(first, groups=dict(groups)) if any(groups) else first
+    return replace(first, path=path, groups=dict(groups)) if any(groups) else first
 
 
 def with_people(scene: Result, people: People, results: list[Result]) -> Result:

@@ -33,15 +33,16 @@ class Tagger:
             answers = iter(self._photos(photos) if photos else ())
         for entry in entries:
             if entry.error:
-                result = Result(error=entry.error)
+                yield Result(entry.path or None, error=entry.error)
+            elif entry.kind == "photo":
+                yield next(answers)
             else:
-                result = next(answers) if entry.kind == "photo" else self._video(entry)
-            yield replace(result, path=entry.path or None)
+                yield replace(self._video(entry), path=entry.path)
 
     def _photos(self, photos: list[Entry]) -> list[Result]:
         seen = stills(photos)
         people = [entry.people for entry in photos if entry.people]
-        results = self.pipeline.photos(seen, self.top, people)
+        results = self.pipeline.photos(seen, self.top, people, [x.path or None for x in photos])
         if not self.attributes:
             return results
         return list(map(_described, results, self._read_attributes(seen.vectors)))

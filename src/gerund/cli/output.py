@@ -49,7 +49,7 @@ def print_records(
         # The stream turns "\n" into the platform's line ending.
         writer = csv.writer(_Lines(), lineterminator="\r\n")
         writer.writerow(map(safe_cell, columns))
-        writer.writerows([safe_cell(row.get(column)) for column in columns] for row in rows)
+        writer.writerows(map(safe_cell, map(row.get, columns)) for row in rows)
         return
     cells: Iterable[list[str]] = ([_shown(row.get(column)) for column in columns] for row in rows)
     if widths is None:
@@ -86,4 +86,5 @@ def _write(line: str) -> None:
 
 class _Lines:
     def write(self, line: str) -> None:
-        _write(printable(line.removesuffix("\r\n"), _COMMANDS))
+        line = line.removesuffix("\r\n")
+        _write(line if line.isprintable() else printable(line, _COMMANDS))

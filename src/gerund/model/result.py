@@ -2,12 +2,14 @@
 
 from bisect import bisect_left
 from dataclasses import asdict, dataclass, field
+from operator import attrgetter
 from typing import Any
 
 from gerund.model.arrays import Matrix
 from gerund.model.people import Box, PersonId
 
 ROW_COLUMNS = ("path", "action", "score", "start", "end", "corrected", "warning", "error")
+_row_cells = attrgetter(*ROW_COLUMNS)
 GROUP_COLUMNS = ("group",)
 PERSON_COLUMNS = ("person", "time", "left", "top", "right", "bottom")
 """What rows gain with groups, and with people. In video, `time` is when the box is the person's."""
@@ -81,6 +83,8 @@ class Result:
 
     def rows(self) -> list[dict[str, Any]]:
         """Flat rows for a table: the whole picture's and then each person's, group by group."""
+        if self.groups is None and self.people is None:
+            return self._own_rows()
         file = {"path": self.path, "warning": self.warning, "error": self.error}
         return [
             row | file | ({"group": name} if name else {}) | self._place(subject, row)
@@ -91,12 +95,14 @@ class Result:
 
     def _own_rows(self) -> list[dict[str, Any]]:
         """One for each segment or present action, or else just one."""
-        whole = {name: getattr(self, name) for name in ROW_COLUMNS}
-        whole |= {"score": self.answer_score, "corrected": bool(self.corrected)}
+        whole = dict(zip(ROW_COLUMNS, _row_cells(self), strict=True))
+        whole["score"], whole["corrected"] = self.answer_score, bool(self.corrected)
         if self.segments:
             return [whole | asdict(segment) for segment in self.segments]
+        if not self.present:
+            return [whole]
         scores = {scored.name: scored.score for scored in self.actions or ()}
-        others = [name for name in self.present or () if name != self.action]
+        others = [name for name in self.present if name != self.action]
         guessed = {"corrected": False}
         return [whole, *(whole | guessed | {"action": x, "score": scores.get(x)} for x in others)]
 

@@ -52,7 +52,9 @@ class Found(NamedTuple):
 
 
 def suffix_of(name: str) -> str:
-    return os.path.splitext(name)[1].lower()
+    """As `os.path.splitext` gives it, which a scan of known files would wait on."""
+    stem, dot, ending = name.rpartition(os.sep)[2].lstrip(".").rpartition(".")
+    return (dot + ending).lower() if stem and "/" not in ending else ""
 
 
 def kind_by_name(name: str) -> str | None:

@@ -1,6 +1,7 @@
 """`gerund tag`."""
 
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -113,7 +114,7 @@ def tag(
             print_records(stream, form, columns, _table_rows, widths)
         elif form is Format.csv:
             parts = GROUP_COLUMNS * grouped + PERSON_COLUMNS * peopled
-            ranks = [f"{cell}_{rank}" for rank in range(1, top + 1) for cell in ("name", "score")]
+            ranks = [column for rank in range(1, top + 1) for column in _rank_columns(rank)]
             print_records(stream, form, [*ROW_COLUMNS, *parts, *extras, *ranks], _csv_rows)
         else:
             print_records((result.to_dict() for result in stream), form, [])
@@ -126,8 +127,14 @@ def _csv_rows(result: "Result") -> Iterator[dict[str, Any]]:
         subject = subjects[row.get("person")]
         answer = subject.groups[row["group"]] if subject.groups else subject
         for rank, scored in enumerate(() if answer.segments else answer.actions or (), 1):
-            row |= {f"name_{rank}": scored.name, f"score_{rank}": scored.score}
-        yield row | _attributes(subject)
+            name, score = _rank_columns(rank)
+            row[name], row[score] = scored.name, scored.score
+        yield row | _attributes(subject) if subject.attributes else row
+
+
+@cache
+def _rank_columns(rank: int) -> tuple[str, str]:
+    return f"name_{rank}", f"score_{rank}"
 
 
 def _table_rows(result: "Result") -> Iterator[dict[str, Any]]:
