@@ -1,9 +1,13 @@
+import re
 import shutil
 from contextlib import ExitStack
 
 import pytest
-from conftest import FakeEncoder
+from conftest import FakeEncoder, need
+from people.figures import BLUE, GREEN, RED, drawn
 from PIL import Image
+from playwright.sync_api import expect, sync_playwright
+from web.browsing import Site
 from web.serving import in_process, write_video
 
 
@@ -49,3 +53,69 @@ def start(fake_encoder, tmp_path):
 def client(start, folder):
     with start(folder, "red, green, blue") as client:
         yield client
+
+
+@pytest.fixture(scope="session")
+def crowd(tmp_path_factory):
+    """Blocks stand for people: two in a photo, and in a video one who changes and one who leaves."""
+    folder = tmp_path_factory.mktemp("crowd") / "crowd"
+    folder.mkdir()
+    left, right = (0.1, 0.2, 0.35, 0.8), (0.6, 0.2, 0.85, 0.8)
+    drawn((RED, left), (BLUE, right)).save(folder / "pair.png")
+    drawn().save(folder / "nobody.png")
+    scenes = [drawn((RED, left), (BLUE, right))] * 2 + [drawn((RED, left))] * 2
+    write_video(
+        folder / "two.mp4", [*scenes, drawn((RED, left), (GREEN, (0.5, 0.5, 0.9, 0.9)))], seconds=2
+    )
+    return folder
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """For a module, as Playwright's event loop would be in the way of other tests' own."""
+    need(chromium := shutil.which("chromium"), "needs Chromium on the PATH")
+    expect.set_options(timeout=int(__import__("os").environ.get("T",30000)))
+    with sync_playwright() as playwright:
+        # Without a GPU, Chromium's emulation of one costs more than drawing the page itself.
+        flags = ["--disable-background-networking", "--no-proxy-server", "--disable-gpu"]
+        yield playwright.chromium.launch(executable_path=chromium, args=flags)
+
+
+@pytest.fixture
+def serve(fake_encoder, tmp_path):
+    with ExitStack() as running:
+
+        def serve(paths, actions="red, green, blue", **options):
+            site = Site(paths, fake_encoder, tmp_path / "exports", actions, **options)
+            running.callback(site.stop)
+            return site.start()
+
+        yield serve
+
+
+@pytest.fixture
+def site(serve, folder):
+    return serve(folder)
+
+
+@pytest.fixture
+def tab(browser):
+    """Opens pages, which may throw nothing, open no dialog, and ask no other address."""
+    faults, context = [], browser.new_context()
+    context.set_default_timeout(int(__import__("os").environ.get("T",30000)))
+
+    def tab(site, path=""):
+        page, address = context.new_page(), str(getattr(site, "address", site)).rstrip("/")
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+        page.on("console", lambda x: "Content Security" in x.text and faults.append(x.text))
+        page.on("request", lambda x: re.match(f"data:|{address}", x.url) or faults.append(x.url))
+        page.goto(address + (path if path.startswith("/") else f"/#/{path}"))
+        return page
+
+    yield tab
+    failures = [
+        x for page in context.pages for x in page.locator(".toast.failed").all_inner_texts()
+    ]
+    context.close()
+    assert not faults + failures

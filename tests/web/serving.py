@@ -12,7 +12,7 @@ import httpx2 as httpx
 from fastapi.testclient import TestClient
 
 from gerund.collection.live import Collection
-from gerund.collection.trees import TreeEditor
+from gerund.collection.starting import take_given
 from gerund.web.app import make_app
 from gerund.web.context import Context
 
@@ -52,12 +52,13 @@ def set_list(client, *names, **more):
 
 @contextmanager
 def in_process(paths, encoder, exports, actions=None, token=None, tree=None, wait=True, **more):
-    with Collection(paths, actions, encoder=encoder, leave_out=exports, **more) as collection:
-        app = make_app(Context(collection, TreeEditor(collection, tree), exports), token)
-        with TestClient(app, "http://localhost:8765") as client:
-            if wait and token is None:
-                settled(client)
-            yield client
+    collection = Collection(paths, encoder=encoder, leave_out=exports, **more)
+    take_given(collection, actions, tree)
+    app = make_app(Context(collection, exports), token)
+    with collection, TestClient(app, "http://localhost:8765") as client:
+        if wait and token is None:
+            settled(client)
+        yield client
 
 
 @contextmanager
@@ -92,3 +93,8 @@ def write_video(path, pictures, codec="libx264", seconds=3):
                 frame = av.VideoFrame.from_image(small)
                 container.mux(stream.encode(frame))
         container.mux(stream.encode())
+
+
+def node(name, *children, images=()):
+    images = [*images, *(image for child in children for image in child["images"])]
+    return {"name": name, "images": images, "children": list(children)}

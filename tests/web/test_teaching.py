@@ -8,7 +8,7 @@ from importlib.util import find_spec
 import pytest
 from conftest import FakeEncoder, need
 from PIL import Image
-from web.serving import by_name, correct, set_list, settled
+from web.serving import by_name, correct, node, set_list, settled
 
 import gerund
 from gerund.collection.project import Project
@@ -171,11 +171,6 @@ def test_what_version_1_noted_of_the_command_line_still_matches(tmp_path):
     project = Project(tmp_path, given={"actions": "f8e281af21c0b3f3", "tree": "07bcb075a52e718d"})
     assert project.taking("actions", to_actions("run, sit")) is None
     assert project.taking("tree", read_tree(file)) is None
-
-
-def node(name, *children, images=()):
-    images = [*images, *(image for child in children for image in child["images"])]
-    return {"name": name, "images": images, "children": list(children)}
 
 
 def test_a_tree_is_browsed_edited_kept_and_taken_as_the_list(start, folder, tmp_path):

@@ -1,7 +1,6 @@
 """Filters, search, and all that is known of one file."""
 
 import os
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,16 +10,12 @@ from gerund.collection.live import Collection
 from gerund.collection.overview import Answer, Overview
 from gerund.errors import GerundError
 from gerund.model.arrays import Matrix
-from gerund.model.observations import Observations
-from gerund.model.result import Scored
 from gerund.retrieval.filters import attribute_masks, verb_traits
 from gerund.retrieval.index import TraitFilter
 from gerund.retrieval.queries import Term
-from gerund.retrieval.ranking import EDITED, Hit
+from gerund.retrieval.ranking import Hit
 from gerund.retrieval.scope import Mask
 from gerund.system.progress import silent
-
-CHOICES = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +26,8 @@ class Filters:
     attribute: str | None = None
     folder: str | None = None
     kind: str | None = None
+    group: str | None = None
+    """The one in which `none` looks."""
 
 
 def select(
@@ -43,11 +40,8 @@ def select(
         allowed = allowed & _with_attribute(collection, answers, filters.attribute)
     rows: Rows = np.flatnonzero(allowed)
     page = rows[offset : offset + limit].tolist()
-    shown = [
-        answers.within_pile(row, filters.action) if filters.action else answers.at(row)
-        for row in page
-    ]
-    return len(rows), shown
+    group = filters.group if filters.none and filters.group in answers.groups else None
+    return len(rows), [answers.within_pile(row, filters.action or None, group) for row in page]
 
 
 def search(
@@ -68,14 +62,27 @@ def search(
         attributes=filters.attribute or (),
         files=catalogue.ids[_allowed(answers, filters)],
     )
-    return [(hit, answers.at(catalogue.row_at[hit.path], hit.start, hit.end)) for hit in hits]
+    found: dict[object, tuple[Hit, Answer]] = {}
+    for hit in hits:
+        answer = _shown(answers, hit, filters.action)
+        found.setdefault((answer.row, answer.subject, answer.start), (hit, answer))
+    return list(found.values())
+
+
+def _shown(answers: Overview, hit: Hit, action: str | None) -> Answer:
+    """The moment that matches. Under a filter, it is one with that action."""
+    row = answers.catalogue.row_at[hit.path]
+    each = (answers.at(row, hit.start, hit.end, group=group) for group in answers.groups)
+    fitting = (answer for answer in each if not action or answer.action == action)
+    return next(fitting, None) or answers.within_pile(row, action)
 
 
 def _allowed(answers: Overview, filters: Filters) -> Mask:
     catalogue = answers.catalogue
     allowed = catalogue.shown
     if filters.action or filters.none:
-        allowed = np.bincount(answers.pile(filters.action or None), minlength=len(allowed)) > 0
+        allowed = np.zeros_like(allowed)
+        allowed[answers.piles.rows(filters.action or None, filters.group)] = True
     if filters.corrected:
         allowed = allowed & answers.corrected
     if filters.folder:
@@ -99,36 +106,10 @@ def _with_attribute(collection: Collection, answers: Overview, attribute: str) -
     return np.isin(answers.catalogue.keys, np.concatenate(keys))
 
 
-def best_actions(
-    collection: Collection, answers: Overview, of: Sequence[Answer]
-) -> list[list[Scored]]:
-    """The recognizer's best few for each photo or stretch of video. Empty until it is tagged."""
-    predictions = answers.predictions
-
-    def scores(answer: Answer) -> Matrix:
-        item = answer.item
-        if item.kind == "photo":
-            vectors = _vector(collection, item)[None]
-            seen = Observations.of(vectors, contents=item.digest, sources=item.path)
-            return next(iter(answers.pipeline.predict(seen).values())).scores[0]
-        video = predictions.videos[answers.catalogue.row_at[item.path]]
-        runs = next(iter(video.groups.values()))
-        seconds = np.minimum(runs.stops, answer.end or np.inf)
-        seconds = np.maximum(seconds - np.maximum(runs.starts, answer.start or 0), 0)
-        return seconds @ runs.scores / max(seconds.sum(), 1e-9)
-
-    def best(row: Matrix) -> list[Scored]:
-        actions = next(iter(answers.pipeline.questions.values())).actions
-        places = np.argsort(-row, kind="stable")[:CHOICES]
-        return [Scored(actions[place].name, float(row[place])) for place in places]
-
-    return [best(scores(x)) if x.tagged else [] for x in of]
-
-
 def _vector(collection: Collection, photo: Item) -> Matrix:
     if photo.kind != "photo":
         raise GerundError(f"{photo.path} is a video. Choose a photo.")
-    [entry] = to_entries(collection.workspace, [photo])
+    [entry] = to_entries(collection.workspace, [photo], people=False)
     if entry.error:
         raise NotFound(f"{photo.path}: {entry.error}.")
     return entry.vector
@@ -136,13 +117,23 @@ def _vector(collection: Collection, photo: Item) -> Matrix:
 
 def file_on_disk(collection: Collection, id: int) -> Item:
     """The file with this id, if it is still the one that was indexed."""
-    catalogue = collection.catalogue
+    catalogue = collection.files.catalogue
     item = catalogue.item(catalogue.row(id))
+    if not require_unedited(collection, item):
+        raise NotFound(
+            f"Not found: {item.path} has been moved or deleted, or its drive is away. "
+            "Choose “Look for new files”."
+        )
+    return item
+
+
+def require_unedited(collection: Collection, item: Item) -> bool:
+    """Refuse a file that has changed since it was read, and say whether it is there at all."""
     try:
         status = os.stat(item.path)
-    except OSError as error:
-        raise NotFound(f"{item.path}: {error.strerror}. Check that its drive is there.") from error
+    except OSError:
+        return False
     find = "SELECT 1 FROM files WHERE id = ? AND size = ? AND modified = ?"
-    if not collection.workspace.library.query(find, (id, status.st_size, status.st_mtime_ns)):
-        raise NotFound(f"{item.path}: {EDITED}")
-    return item
+    if not collection.workspace.library.query(find, (item.id, status.st_size, status.st_mtime_ns)):
+        raise NotFound(f"{item.path} has changed since it was read. Choose “Look for new files”.")
+    return True

@@ -30,6 +30,10 @@ class Item(NamedTuple):
     digest: bytes
     kind: str
 
+    @property
+    def version(self) -> str:
+        return self.digest[:8].hex()
+
 
 Record = tuple[int, str, bytes, str]
 """An `Item` as a plain tuple, which the garbage collector does not keep visiting."""
@@ -83,6 +87,17 @@ class Catalogue:
     def rows_at(self, paths: Iterable[str]) -> list[int]:
         return [row for path in paths if (row := self.row_at.get(path)) is not None]
 
+    def rows_with(self, contents: Iterable[bytes]) -> list[int]:
+        keys = content_keys(contents)
+        return np.flatnonzero(np.isin(self.keys, keys) & self.shown).tolist() if len(keys) else []
+
+    @cached_property
+    def distinct(self) -> Mask:
+        """One shown row for each content."""
+        rows, mask = np.flatnonzero(self.shown), np.zeros(len(self), np.bool_)
+        mask[rows[np.unique(self.keys[rows], return_index=True)[1]]] = True
+        return mask
+
     def row(self, id: int) -> int:
         if not len(found := np.flatnonzero((self.ids == id) & self.shown)):
             raise NotFound("This file is not in the collection. It may have moved or changed.")
@@ -128,7 +143,8 @@ def packed_vectors(workspace: Workspace, items: Sequence[Item]) -> list[bytes | 
     return list(map(found.get, digests))
 
 
-def to_entries(workspace: Workspace, items: Sequence[Item]) -> list[Entry]:
+def to_entries(workspace: Workspace, items: Sequence[Item], people: bool = True) -> list[Entry]:
+    finder = workspace.finder if people else None
     forgotten = "the library has forgotten this file. Look for new files"
     return [
         Entry(
@@ -137,6 +153,7 @@ def to_entries(workspace: Workspace, items: Sequence[Item]) -> list[Entry]:
             x.digest,
             None if packed or x.kind == "video" else forgotten,
             packed=packed,
+            people=finder.stored(x.digest) if finder else None,
         )
         for x, packed in zip(items, packed_vectors(workspace, items), strict=True)
     ]

@@ -1,127 +1,99 @@
-"""The collection's concept tree: its photos, and edits that are saved at once and can be undone."""
+"""The project's concept tree: a file that never changes, seen through the user's edits."""
 
+import json
 import os
-import threading
-from collections import deque
-from collections.abc import Callable
-from dataclasses import replace
-from pathlib import Path
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import lru_cache
 
-from gerund.answering.engine import Engine
 from gerund.collection.catalogue import Catalogue, NotFound
-from gerund.collection.live import Collection
-from gerund.collection.overview import Answer
-from gerund.errors import GerundError
+from gerund.collection.overview import Overview
+from gerund.collection.project import Project, revision_of
+from gerund.library.project_files import fingerprint
 from gerund.model.trees import Node
 from gerund.readers.trees import read_tree, write_tree
 
-UNDO_STEPS = 100
+ROOT = "0"
+"""A program may also name a concept by its present places from the root, as in "0.2.1"."""
+_UNEDITED = "tree.json"  # where a project kept its tree before trees had a history
 
 
-class TreeEditor:
-    """Edits go to the project's own copy. A node's id is its place at each level: "0.2.1"."""
+@dataclass(frozen=True, slots=True)
+class Concept:
+    id: str
+    """Its file's mark and its places in that file, which no edit moves."""
+    node: Node
+    children: tuple["Concept", ...]
 
-    def __init__(self, collection: Collection, given: Path | None = None) -> None:
-        self._collection, self._file = collection, collection.project.tree_file
-        self._past: deque[Node | None] = deque(maxlen=UNDO_STEPS)
-        self._lock = threading.RLock()
-        self.root = read_tree(self._file) if self._file.exists() else None
-        if given and (project := collection.project.taking("tree", tree := read_tree(given))):
-            self.take(tree)
-            collection.project = project.saving()
+    def walk(self) -> Iterator["Concept"]:
+        yield self
+        for child in self.children:
+            yield from child.walk()
 
-    def node(self, id: str) -> Node:
-        nodes: tuple[Node, ...] = () if self.root is None else (self.root,)
-        for place in id.split("."):
-            if not (place.isdecimal() and len(place) < 9 and int(place) < len(nodes)):
-                raise NotFound("This concept is not in the tree. Reload the page.")
-            node = nodes[int(place)]
-            nodes = node.children
-        return node
-
-    def take(self, root: Node) -> None:
-        with self._lock:
-            before = self.root
-            self._keep(root)
-            self._past.append(before)
-
-    def discover(self, captions: Path | None) -> None:
-        """Build a tree from a file of captions, or from those that the photos carry."""
-        from gerund.api.discovering import discover
-
-        collection = self._collection
-        if len(collection.paths) != 1 or not os.path.isdir(collection.paths[0]):
-            raise GerundError("To build a tree, start Gerund with the one folder of the photos.")
-        with collection.background.job("Reading captions"):
-            found = discover(
-                Engine(),
-                captions or collection.paths[0],
-                images=collection.paths[0],
-                encoder=collection.workspace.encoder,
-                progress=collection.background.progress,
-            )
-        self.take(found.tree)
-
-    def rename(self, id: str, name: str) -> None:
-        if not name.strip():
-            raise GerundError("A concept needs a name.")
-        # The captions' wording described the old name.
-        self._edit(id, lambda node: replace(node, name=name.strip(), phrase=""))
-
-    def prune(self, id: str) -> None:
-        self._edit(id, lambda node: None)
-
-    def undo(self) -> None:
-        with self._lock:
-            if not self._past:
-                raise GerundError("There is no change to the tree to undo.")
-            self._keep(self._past[-1])
-            self._past.pop()
-
-    def photos(self, id: str, limit: int) -> tuple[int, list[Answer]]:
-        """How many of a node's photos are in the collection, and the most typical of them."""
-        answers = self._collection.answers
-        rows = _rows(answers.catalogue, self.node(id).images)
-        return len(rows), [answers.at(row) for row in rows[:limit]]
-
-    def _edit(self, id: str, change: Callable[[Node], Node | None]) -> None:
-        with self._lock:
-            self.node(id)
-            root = _edited(self.node("0"), [int(place) for place in id.split(".")[1:]], change)
-            if root is None:
-                raise GerundError("That would leave the tree empty. Open another tree instead.")
-            self.take(root)
-
-    def _keep(self, root: Node | None) -> None:
-        if root is None:
-            self._file.unlink(missing_ok=True)
-        else:
-            write_tree(root, self._file)
-        self.root = root
+    @property
+    def revision(self) -> str:
+        return revision_of([self.node.name, len(self.node.leaves)])
 
 
-def _edited(node: Node, places: list[int], change: Callable[[Node], Node | None]) -> Node | None:
-    """The node after a change below it. It loses the photos that only a pruned branch had."""
-    if not places:
-        return change(node)
-    before = node.children[places[0]]
-    after = _edited(before, places[1:], change)
-    children = (
-        *node.children[: places[0]],
-        *filter(None, [after]),
-        *node.children[places[0] + 1 :],
-    )
-    if not children:
+def store_tree(project: Project, tree: Node) -> str:
+    """The name of a file in the project that holds it."""
+    name = f"{fingerprint(json.dumps(tree.to_dict()))}-tree.json"
+    if not (project.folder / name).exists():
+        write_tree(tree, project.folder / name)
+    return name
+
+
+def root_of(project: Project) -> Concept | None:
+    if not (file := project.folder / project.things.get("tree", _UNEDITED)).exists():
         return None
-    lost = set(before.images).difference(*(child.images for child in children))
-    images = tuple(image for image in node.images if image not in lost)
-    return replace(node, images=images, children=children)
+
+    def edited(node: Node, id: str) -> Concept | None:
+        """A branch goes with its last concept, and loses the photos that only a pruned one had."""
+        if f"pruned/{id}" in project.things:
+            return None
+        each = (edited(child, f"{id}.{place}") for place, child in enumerate(node.children))
+        kept = tuple(filter(None, each))
+        if node.children and not kept:
+            return None
+        if (children := tuple(x.node for x in kept)) != node.children:
+            lost = set[str]().union(*(x.images for x in node.children))
+            lost = lost.difference(*(x.images for x in children))
+            images = tuple(image for image in node.images if image not in lost)
+            node = replace(node, images=images, children=children)
+        if name := project.things.get(f"name/{id}"):  # The captions' wording was the old name's.
+            node = replace(node, name=name, phrase="")
+        return Concept(id, node, kept)
+
+    return edited(_read(file), file.stem[:8])
+
+
+def concept(project: Project, id: str) -> Concept:
+    root = root_of(project)
+    for found, places in _placed(root, ROOT) if root else ():
+        if id in (found.id, places):
+            return found
+    raise NotFound("This concept is no longer in the tree.")
+
+
+def _placed(concept: Concept, places: str) -> Iterator[tuple[Concept, str]]:
+    yield concept, places
+    for place, child in enumerate(concept.children):
+        yield from _placed(child, f"{places}.{place}")
+
+
+def rows_of(answers: Overview, node: Node) -> list[int]:
+    """A concept's photos, the most typical first. If it has none, the files with its actions."""
+    if node.images:
+        return _rows(answers.catalogue, node.images)
+    piles = (answers.piles.rows(below.name).tolist() for below in node.walk())
+    return list(dict.fromkeys(row for pile in piles for row in pile))
+
+
+_read = lru_cache(maxsize=2)(read_tree)
 
 
 def _rows(catalogue: Catalogue, images: tuple[str, ...]) -> list[int]:
     """A tree's paths are relative to a folder that it does not name: take the one with the most."""
-    if not images:
-        return []
     endings = [os.sep + os.path.normpath(image) for image in images]
     sample = tuple(endings[:: len(endings) // 8 + 1])
     folders = {

@@ -34,6 +34,8 @@ def export(collection: Collection, kind: str, folder: Path, beside: bool = False
         raise GerundError("This export holds timelines, and the collection has no video.")
     if beside and kind not in SIDECARS:
         raise GerundError("Only XMP keywords can go beside the photos.")
+    if answers.predictions.unpeopled and collection.busy:
+        raise GerundError("Gerund is still finding people. Export when it has finished.")
     results = _results(collection, answers, rows, chosen)
     listed = () if recognition.open_list else recognition.actions
     progress = collection.background.progress
@@ -64,7 +66,7 @@ def _results(
         else:
             items = [answers.catalogue.item(row) for row in some]
             yield from tagger.results(to_entries(collection.workspace, items))
-    yield from collection.unreadable
+    yield from collection.files.unreadable
 
 
 def _top_folder(answers: Overview) -> str:

@@ -1,40 +1,34 @@
 """The files under some paths and their answers, kept up to date while others read them."""
 
 import os
+import secrets
 import threading
 import time
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Iterable
 from dataclasses import replace
-from typing import Self
+from typing import Self, Unpack
 
 from gerund.answering.engine import Engine
 from gerund.answering.recognising import Recognition, RecognizerChoice
 from gerund.api.searching import Searcher
-from gerund.collection.arrivals import Arrivals
+from gerund.collection.asking import ASKED, Asker
 from gerund.collection.background import Background
-from gerund.collection.catalogue import Catalogue
 from gerund.collection.overview import Overview
 from gerund.collection.predictions import Predictions
 from gerund.collection.project import Project
-from gerund.encoders.loading import EncoderChoice
-from gerund.errors import GerundError
+from gerund.collection.scanning import Scanner
 from gerund.library.corrections import Corrections
+from gerund.library.history import History
 from gerund.library.sources import as_list
-from gerund.library.workspace import Workspace
-from gerund.media.files import find_media
-from gerund.model.result import Result
-from gerund.model.trees import Node
-from gerund.readers.actions import ActionList
-from gerund.readers.trees import read_tree, write_tree
+from gerund.library.workspace import Looking
 from gerund.recognizers.saving import Saved, load_recognizer
 from gerund.retrieval.filters import Place
 
 SCREENFUL = 20
-_LIST_TREE = "list-tree.json"
-_FIRST_ROWS, _ROWS_AT_ONCE = 256, 4096
+_FIRST_ROWS, _ROWS_AT_ONCE = 256, 8192
+_ROWS_WITH_SECOND_LOOKS = 64
 _HEAD_START = 1.5  # seconds for a browser to ask for its first pictures
-_PATIENCE = 3.0  # seconds that a change waits for its new answers, before it leaves them to come
+_PATIENCE = 3.0  # seconds that a change waits for its first answers, before it leaves them to come
 
 
 class Collection:
@@ -46,176 +40,134 @@ class Collection:
     def __init__(
         self,
         paths: Place | Iterable[Place] = (),
-        actions: ActionList | None = None,
         recognizer: RecognizerChoice = None,
-        encoder: EncoderChoice = None,
-        fast: bool = False,
+        closed: bool = False,
         leave_out: Place | None = None,
+        **looking: Unpack[Looking],
     ) -> None:
         self.paths = list(dict.fromkeys(map(os.path.abspath, as_list(paths))))
         self.background = Background()
+        self.looking = looking
         if isinstance(recognizer, str | os.PathLike):
             recognizer = load_recognizer(recognizer)
-        self._engine = Engine(encoder, fast=fast)
-        given = Recognition(
-            self._engine, actions, recognizer=recognizer, progress=self.background.progress
-        )
+        looking["progress"] = self.background.progress
+        given = Recognition(engine := Engine(), recognizer=recognizer, closed=closed, **looking)
         self.workspace = given.workspace
         self.workspace.encoder.keeps_text = True  # searches come while photos are encoded
-        self.searcher = Searcher(self.workspace)
-        self.corrections = Corrections()
-        self.unreadable: list[Result] = []
-        self.changing = threading.RLock()
-        """Held to change the project, the catalogue or the predictions."""
-        self._recognizer: RecognizerChoice = recognizer
-        self.project = Project.of(self.paths)
-        if not given.open_list and (project := self.project.taking("actions", given.actions)):
-            self.project = project.saving(actions=given.actions)
-        if given.tree and not given.open_list:
-            self.keep_hierarchy(given.tree)
         if isinstance(recognizer, Saved):
             recognizer.check(self.workspace.encoder)
-            if project := self.project.taking("recognizer", os.path.abspath(recognizer.path)):
-                self.project = project.saving(learned={})  # or that would take its place
-        self._arrivals = Arrivals(self.workspace, self.paths, leave_out)
-        self.catalogue = Catalogue()
-        self._predictions = self._no_predictions(self.project)
-        self._rescan, self._retag = threading.Event(), threading.Event()
-        self._scan_due = False
-        self._tagged = threading.Condition(self.changing)
+        self.ask = Asker(engine, self.workspace, recognizer, given.rules.closed)
+        self.searcher = Searcher(self.workspace)
+        self.corrections = Corrections()
+        self.changing = threading.RLock()
+        """Held to change the project, the corrections or the predictions."""
+        self._tagged, self._retag = threading.Condition(self.changing), threading.Event()
         self._latest: tuple[object, Overview] | None = None
-        self._reading = threading.Lock()
-        self._take_arrivals()
+
+        self.project = self._saved = Project.of(self.paths)
+        if not self.project.id:
+            self.keep(replace(self.project, id=secrets.token_hex(8)))
+        self.history = History(self.corrections, self.project.id)
+        self.predictions = Predictions(self.ask(self.project), self.corrections.held().fixes)
+        self.catch_up()
+        self.files = Scanner(self.workspace, self.searcher, self.background, self.paths, leave_out)
 
     def __enter__(self) -> Self:
-        self.background.give_way(_HEAD_START * (len(self.catalogue) > SCREENFUL))
-        self.scan()
+        self.background.give_way(_HEAD_START * (len(self.files.catalogue) > SCREENFUL))
         self._retag.set()
-        self.background.repeat(self._tag, self._retag, every=0.5)
-        self.background.repeat(self._index, self._rescan, every=None)
+        self.background.repeat(self._follow, self._retag, every=0.5)
+        self.files.start()
         return self
 
     def __exit__(self, *raised: object) -> None:
         self.background.stop()
+        self.keep(self.project)
         self.corrections.close()
         self.workspace.library.close()
 
     @property
     def answers(self) -> Overview:
         """The present state, with every correction that has been stored, by any process."""
-        with self._reading:
-            predictions = self._predictions  # first: they may lag the catalogue, but never lead it
-            sources = (self.catalogue, predictions, self.corrections.revision())
+        with self.changing:
+            held, catalogue = self.corrections.held(), self.files.catalogue
+            self.predictions = self.predictions.under(held.fixes, catalogue)
+            sources = (catalogue, self.predictions, held)
             if self._latest is None or self._latest[0] != sources:
-                before = self._latest[1] if self._latest else None
-                self._latest = sources, Overview(*sources[:2], self.corrections.read(), before)
+                self._latest = sources, Overview(*sources, self._latest and self._latest[1])
             return self._latest[1]
 
     @property
     def busy(self) -> bool:
-        behind = self._predictions.rows < len(self.catalogue)
-        waiting = (self._scan_due or behind) and not self.background.problem
-        return waiting or bool(self.background.jobs)
+        due = self.files.due or self.predictions.rows < len(self.files.catalogue) or self._peopled()
+        return (bool(due) and not self.background.problem) or bool(self.background.jobs)
 
-    def scan(self) -> None:
-        """Look for new, changed and missing files, in the background."""
-        self._scan_due = True
-        self._rescan.set()
+    def catch_up(self) -> None:
+        """Take in the history's new edits. Those that bear on answers start the tagging anew."""
+        with self.changing:
+            project, edits = self.project, self.history.since(self.project.revision)
+            for edit in edits:
+                project = project.after(edit)
+            if any(name.startswith(ASKED) for edit in edits for name in edit.things):
+                self.ask_again(project)
+            self.project = project
 
-    def change(self, **changes: object) -> None:
-        """Save changes to the project, and tag everything again."""
-        with self._tagged:
-            predictions = self._no_predictions(replace(self.project, **changes))  # type: ignore[arg-type]
-            self.project, self._predictions = self.project.saving(**changes), predictions
+    def ask_again(self, project: Project) -> None:
+        with self.changing:
+            self.predictions = Predictions(self.ask(project), self.corrections.held().fixes)
             self._retag.set()
 
-    def keep_hierarchy(self, tree: Node) -> None:
-        """Let a tree's broader actions answer, for as long as the list is its leaves."""
-        write_tree(tree.bare(), self.project.folder / _LIST_TREE)
+    def keep(self, project: Project) -> None:
+        """Write the project's file. An edit is safe before that, in the history."""
+        with self.changing:
+            if project is not self._saved:
+                project.save()
+            self.project = self._saved = project
 
-    def settle(self, seconds: float = _PATIENCE) -> None:
-        """Wait until the files that are indexed now have their answers."""
-        rows, deadline = len(self.catalogue), time.monotonic() + seconds
+    def settle(self, everything: bool = False) -> None:
+        """Wait a little for the first files' answers, or as long as it takes for those of all."""
+        rows = len(self.files.catalogue)
+        rows, deadline = rows if everything else min(rows, 1), time.monotonic() + _PATIENCE
         with self._tagged:
-            while self._predictions.rows < rows and time.monotonic() < deadline:
+            while self.predictions.rows < rows and (everything or time.monotonic() < deadline):
+                self._retag.set()
                 if not self._tagged.wait(0.5) and (
                     self.background.problem or self.background.stopping
                 ):
                     return
 
-    def _no_predictions(self, project: Project) -> Predictions:
-        encoder = self.workspace.encoder
-        recognizer = self._recognizer
-        if project.training(encoder):
-            try:
-                recognizer = load_recognizer(project.recognizer_file(encoder))
-            except GerundError as error:
-                raise GerundError(f"{error} Or move it away, and retrain in the app.") from error
-        kept = project.folder / _LIST_TREE
-        tree = read_tree(kept) if kept.exists() else None
-        listed = tree if tree and tree.actions == project.actions else project.actions or None
-        recognition = Recognition(
-            self._engine, listed, recognizer=recognizer, strictness=project.strictness
-        )
-        recognition.workspace = self.workspace
-        if not project.actions:
-            recognition.use_built_in_list()
-        return Predictions(recognition)
+    def _peopled(self) -> list[int]:
+        """The rows that were answered before their people had been found, which they now are."""
+        records, looked_at = self.files.catalogue.records, self.files.looked_at
+        return [row for row in self.predictions.unpeopled if records[row][2] in looked_at]
 
-    def _take_arrivals(self) -> None:
+    def _follow(self) -> None:
+        self.catch_up()
+        self.files.take_arrivals()
+        if self._next_rows():
+            with self.background.job("Tagging"):
+                while self._tag_some():
+                    pass
         with self.changing:
-            if new := self._arrivals.take():
-                self.catalogue = self.catalogue.adding(new)
+            self.keep(self.project)
 
-    def _show(self, paths: Sequence[str], shown: bool) -> None:
+    def _next_rows(self) -> list[int]:
+        done = self.predictions.rows
+        most = _ROWS_AT_ONCE if done else _FIRST_ROWS
+        if self.workspace.best or self.workspace.finder:  # A row takes far longer.
+            most = _ROWS_WITH_SECOND_LOOKS if self.workspace.best else _FIRST_ROWS
+        return [*range(len(self.files.catalogue))[done:][:most]] or self._peopled()[:most]
+
+    def _tag_some(self) -> bool:
         with self.changing:
-            self.catalogue = self.catalogue.showing(paths, shown)
-
-    def _tag(self) -> None:
-        self._take_arrivals()
-        if self._predictions.rows == len(self.catalogue):
-            return
-        with self.background.job("Tagging"):
-            while True:
-                before, catalogue = self._predictions, self.catalogue
-                done = before.rows
-                rows = range(len(catalogue))[done:][: _ROWS_AT_ONCE if done else _FIRST_ROWS]
-                if not rows:
-                    break
-                self.background.progress("Tagging", done, len(catalogue))
-                if done:
-                    self.background.wait_for_turn()
-                after = before.adding([catalogue.item(row) for row in rows])
-                with self._tagged:
-                    if self._predictions is before:  # else the list changed in the meantime
-                        self._predictions = after
-                        self._tagged.notify_all()
-
-    def _index(self) -> None:
-        with self.background.job("Looking for files"):
+            before, rows, catalogue = self.predictions, self._next_rows(), self.files.catalogue
+        if not rows:
+            return False
+        self.background.progress("Tagging", before.rows, len(catalogue))
+        if before.rows:
             self.background.wait_for_turn()
-            known = self.catalogue
-            stored = {id for (id,) in self.workspace.library.query("SELECT id FROM files")}
-            present = {
-                path for id, path, _, _ in known.records if id in stored and os.path.isfile(path)
-            }
-            self._show([path for path in known.row_at if path not in present], False)
-            # Loads the text model now, so that the first search does not wait for it.
-            with suppress(GerundError):  # some encoders have none, which a search will say
-                self.workspace.encoder.encode_new_phrases(["a person"])
-            total = sum(bool(found.kind or found.error) for found in find_media(self.paths))
-            # A workspace of its own, so that each scan starts a new summary.
-            scan = Workspace(self.workspace.encoder, progress=self.background.progress)
-            scan.library, self.unreadable = self.workspace.library, scan.summary.errors
-            for entries in scan.batches(self.paths, total) if total else ():
-                self._show([entry.path for entry in entries if entry.error], False)
-            self._take_arrivals()
-            # The scan drops the files of bins, and those under a folder's second name.
-            stored = {id for (id,) in self.workspace.library.query("SELECT id FROM files")}
-            known = self.catalogue
-            dropped = {x for x, row in known.row_at.items() if known.records[row][0] not in stored}
-            self._show([*dropped], False)
-            self._show([*present - dropped - {str(x.path) for x in self.unreadable}], True)
-            self.background.progress("Preparing search", 0, None)
-            self.searcher.refresh()
-        self._scan_due = self._rescan.is_set()
+        after = before.answering(catalogue, rows)
+        with self._tagged:
+            if self.predictions is before:  # else the list changed in the meantime
+                self.predictions = after
+                self._tagged.notify_all()
+        return True

@@ -1,210 +1,194 @@
-"""The pipeline's corrected answers, laid out for the app to count, filter and review."""
+"""The pipeline's corrected answers, laid out for the app to look up."""
 
 import time
-from bisect import bisect_right
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from gerund.answering.correcting import Corrector
 from gerund.answering.pipeline import Groups, Pipeline
-from gerund.answering.summarising import bouts
-from gerund.collection.catalogue import Catalogue, Item, Rows
-from gerund.collection.predictions import Predictions, Video
-from gerund.model.actions import Action
+from gerund.collection.catalogue import Catalogue, Item
+from gerund.collection.piles import Piles
+from gerund.collection.predictions import Predictions
+from gerund.collection.timelines import Timeline
+from gerund.library.held import Held
+from gerund.model.actions import Action, by_group
 from gerund.model.annotations import Annotation
-from gerund.model.answers import NONE, Answers
-from gerund.model.result import Result, Segment
+from gerund.model.arrays import Mask
+from gerund.model.observations import SCENE
+from gerund.model.people import Track
+from gerund.model.result import Result
 
-PENDING = -2
-"""In place of an answer, for a row that waits for one."""
 EXAMPLES = 4
 
 
 @dataclass(frozen=True, slots=True)
 class Answer:
-    """A file's answer, or that of a stretch of video."""
+    """To one group's question, about a file or one of its people, and perhaps for a stretch."""
 
     item: Item
-    tagged: bool
-    action: str | None
-    corrected: bool
+    row: int
+    group: str
+    revision: int
+    subject: int = SCENE
+    track: Track | None = None
+    tagged: bool = False
+    action: str | None = None
+    corrected: bool = False
     start: float | None = None
     end: float | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class _Video:
-    """A video's prediction and corrections, and what they come to together."""
+class Lesson(NamedTuple):
+    """A correction that is in force, cut to where it is, and in the list's spelling."""
 
-    predicted: Video
-    history: list[Annotation]
-    groups: Groups
-    result: Result
-    timeline: list[tuple[Segment, bool]]
-
-    @classmethod
-    def of(cls, predicted: Video, history: list[Annotation], pipeline: Pipeline) -> "_Video":
-        groups = pipeline.correct(predicted.groups)
-        result = replace(pipeline.summarise_track(groups, 5), warning=predicted.warning)
-        first = next(iter(groups.values()))
-        timeline = [(part, first.corrections[row] is not None) for part, row in bouts(first)]
-        return cls(predicted, history, groups, result, timeline)
+    said: Annotation
+    row: int
+    subject: int
 
 
 class Overview:
-    """A snapshot, of the first group. It takes from the one `before` it the unchanged videos."""
+    """A snapshot. It takes from the one `before` it the videos that have not changed."""
 
     def __init__(
         self,
         catalogue: Catalogue,
         predictions: Predictions,
-        corrections: Sequence[Annotation],
+        held: Held,
         before: "Overview | None" = None,
     ) -> None:
-        self.catalogue, self.predictions = catalogue, predictions
+        self.catalogue, self.predictions, self.held = catalogue, predictions, held
         self.revision = str(time.time_ns())
-        self._corrector = Corrector(corrections)
-        self.actions = list(predictions.recognition.actions)
-        """The list, and after the built-in one, any action of the user's own."""
-        self._names = [action.name for action in self.actions]
-        self._places = {name: place for place, name in enumerate(self._names)}
-        self._answers = np.full(len(catalogue), PENDING)
-        self._certainty = np.ones(len(catalogue))
-        self.corrected = np.zeros(len(catalogue), np.bool_)
-        self.timelines: dict[int, list[tuple[Segment, bool]]] = {}
-        self._photos: Groups = {}
-        self._videos: dict[int, _Video] = {}
-        self.lessons: dict[tuple[bytes, float | None, str], tuple[Annotation, Item]] = {}
-        """The corrections in force, by content, start and group."""
-
-        if predictions.photos:
-            self._correct_photos()
-        for row in predictions.videos:
-            if catalogue.shown[row]:
-                self._correct_video(row, before._videos.get(row) if before else None)
+        self.groups = by_group(predictions.recognition.actions)
+        self.stills: Groups = {}
+        if predictions.stills:
+            self.stills = self.pipeline.correct(predictions.stills, predictions.people)
+        earlier = before.timelines if before else {}
+        self.timelines: dict[int, Timeline] = {
+            row: self._timeline(row, earlier.get(row))
+            for row in predictions.videos
+            if catalogue.shown[row]
+        }
 
     @cached_property
     def pipeline(self) -> Pipeline:
-        return replace(self.predictions.recognition.predicting, corrector=self._corrector)
+        corrector = Corrector(self.held.corrections)
+        return replace(self.predictions.recognition.predicting, corrector=corrector)
 
-    def _correct_photos(self) -> None:
-        rows = self.predictions.photo_rows
-        self._photos = self.pipeline.correct(self.predictions.photos)
-        first = next(iter(self._photos.values()))
-        self._answers[rows] = self._placed(first)[first.choices]
-        self._certainty[rows], self.corrected[rows] = first.certainty, first.corrected
-        for group, answers in self._photos.items():
-            for place in np.flatnonzero(answers.corrected & self.catalogue.shown[rows]).tolist():
-                item, name = self.catalogue.item(rows[place]), answers.name(answers.choices[place])
-                said = replace(answers.corrections[place], action=name)
-                self.lessons[item.digest, None, group] = said, item
+    @cached_property
+    def piles(self) -> Piles:
+        rows = self.predictions.still_rows
+        return Piles(self.stills, rows, self.catalogue.shown[rows], self.timelines)
 
-    def _correct_video(self, row: int, video: _Video | None) -> None:
-        item, predicted = self.catalogue.item(row), self.predictions.videos[row]
-        history = self._corrector.histories.get(item.digest, [])
-        if not (video and video.predicted is predicted and video.history == history):
-            video = _Video.of(predicted, history, self.pipeline)
-        self._videos[row], self.timelines[row] = video, video.timeline
-        for group, answers in video.groups.items() if history else ():
-            self._placed(answers)
-            for part, first in bouts(answers):
-                if said := answers.corrections[first]:
-                    said = replace(said, action=part.action, start=part.start, end=part.end)
-                    self.lessons[item.digest, part.start, group] = said, item
-        self._answers[row] = self._place(video.result.action)
-        self.corrected[row] = bool(video.result.corrected)
+    def _timeline(self, row: int, earlier: Timeline | None) -> Timeline:
+        content, predicted = self.catalogue.item(row).digest, self.predictions.videos[row]
+        history = self.held.histories.get(content, [])
+        if earlier and earlier.predicted is predicted and earlier.history == history:
+            return earlier
+        return Timeline.of(predicted, history, self.pipeline, self.predictions.people.get(content))
 
-    def _placed(self, answers: Answers) -> Rows:
-        """For each of the answers' names, and last for none, its place here."""
-        known = max(len(x.hierarchy.names) for x in self.pipeline.questions.values())
-        self.actions += [Action(x) for x in answers.names[known:] if x not in self._places]
-        return np.array([*map(self._place, answers.names), NONE])
+    def tracks(self, row: int) -> tuple[Track, ...]:
+        people = self.predictions.people.get(self.catalogue.records[row][2])
+        return people.tracks if people and row not in self.predictions.unpeopled else ()
 
-    def _place(self, name: str | None) -> int:
-        if name is not None and name not in self._places:
-            self._places[name] = len(self._names)
-            self._names.append(name)
-        return NONE if name is None else self._places[name]
+    def at(
+        self,
+        row: int,
+        start: float | None = None,
+        end: float | None = None,
+        subject: int = SCENE,
+        group: str | None = None,
+    ) -> Answer:
+        """By default the first group's. With times, the answer in the middle of that stretch."""
+        item, rows = self.catalogue.item(row), self.predictions.still_rows
+        group = next(iter(self.groups)) if group is None else group
+        track = self.tracks(row)[subject - 1] if subject else None
+        asked = (item, row, group, self.held.revision_of(item.digest), subject, track)
+        if timeline := self.timelines.get(row):
+            if start is None or end is None:
+                whole = timeline.result(subject, group)
+                return Answer(*asked, True, whole.action, bool(whole.corrected))
+            part = timeline.tiers[subject, group].at((start + end) / 2)
+            return Answer(*asked, True, part.action, part.said is not None, start, end)
+        if (place := rows.searchsorted(row) + subject) < len(rows) and rows[place] == row:
+            answers = self.stills[group]
+            corrected = answers.corrections[place] is not None
+            return Answer(*asked, True, answers.name(answers.choices[place]), corrected)
+        return Answer(*asked, start=start, end=end)
 
-    def _name(self, place: int) -> str | None:
-        return self._names[place] if place >= 0 else None
+    def every(self, row: int) -> Iterator[Answer]:
+        """For the whole picture and then each person, group by group."""
+        for subject in range(len(self.tracks(row)) + 1):
+            yield from (self.at(row, subject=subject, group=group) for group in self.groups)
 
-    def at(self, row: int, start: float | None = None, end: float | None = None) -> Answer:
-        """A row's answer. With times, the one in the middle of that stretch."""
-        place, corrected = self._answers[row], bool(self.corrected[row])
-        name = self._name(place)
-        if start is not None and end is not None and (timeline := self.timelines.get(row)):
-            after = bisect_right(timeline, (start + end) / 2, 1, key=lambda one: one[0].start)
-            part, corrected = timeline[after - 1]
-            name = part.action
-        return Answer(self.catalogue.item(row), place != PENDING, name, corrected, start, end)
+    def within_pile(self, row: int, name: str | None, group: str | None = None) -> Answer:
+        """A row as one pile shows it: by who has that action, and a video by its longest time."""
+        if name is None:
+            return self.at(row, group=group)
+        if not (timeline := self.timelines.get(row)):
+            return next((x for x in self.every(row) if x.action == name), self.at(row))
+        stretches = [
+            (x.end - x.start, x.start, x.end, *key)
+            for key, tier in timeline.tiers.items()
+            for x in tier.stretches
+            if x.action == name
+        ]
+        return self.at(row, *max(stretches)[1:]) if stretches else self.at(row)
+
+    def examples(self, name: str | None, group: str | None = None) -> list[Answer]:
+        rows = self.piles.surest(name, group, EXAMPLES)
+        return [self.within_pile(row, name, group) for row in rows]
 
     def results(self, rows: Sequence[int]) -> list[Result] | None:
-        """What `tag` gives, without photos' other scores. None if a row waits for its answer."""
-        if (self._answers[rows] == PENDING).any():
+        """What `tag` gives, without photos' other scores. None if that takes more than is here."""
+        photos, known = [x for x in rows if x not in self.timelines], self.predictions.still_rows
+        places = np.searchsorted(known, photos)
+        if self.predictions.recognition.workspace.finder or not np.array_equal(
+            known[places[places < len(known)]], photos
+        ):
             return None
-        places = np.searchsorted(
-            self.predictions.photo_rows, [x for x in rows if x not in self._videos]
-        )
-        some = {name: answers[places] for name, answers in self._photos.items()}
-        photos = iter(self.pipeline.summarise(some, 0) if some else ())
-        each = (self._videos[row].result if row in self._videos else next(photos) for row in rows)
+        some = {name: answers[places] for name, answers in self.stills.items()}
+        stills = iter(self.pipeline.summarise(some, 0) if some else ())
+        each = (self.timelines[x].results[0] if x in self.timelines else next(stills) for x in rows)
         return [
             replace(result, path=self.catalogue.records[row][1])
             for row, result in zip(rows, each, strict=True)
         ]
 
-    def within_pile(self, row: int, name: str | None) -> Answer:
-        """A row as one pile shows it: a video by its longest stretch of that action."""
-        parts = [part for part, _ in self.timelines.get(row, ()) if part.action == name]
-        longest = max(parts, key=lambda part: part.end - part.start, default=None)
-        return self.at(row, longest.start, longest.end) if longest else self.at(row)
-
-    def pile(self, name: str | None) -> Rows:
-        """The rows with an action, or with none. A video is in the pile of each of its actions."""
-        known = name is None or name in self._places
-        return self._members[self._place(name)] if known else np.empty(0, np.intp)
-
-    def examples(self, name: str | None) -> list[Answer]:
-        rows = self.pile(name)
-        surest = rows[np.argsort(-self._certainty[rows], kind="stable")[:EXAMPLES]]
-        return [self.within_pile(row, name) for row in surest.tolist()]
-
     @cached_property
-    def taught(self) -> Counter[str | None]:
-        """How many corrections give each action."""
-        return Counter(said.action for said, _ in self.lessons.values())
-
-    @cached_property
-    def _members(self) -> dict[int, Rows]:
-        in_passing = defaultdict(list)
+    def lessons(self) -> list[Lesson]:
+        """One for each corrected photo, person or stretch, in each group. Copies count once."""
+        found: dict[object, Lesson] = {}
+        rows = self.predictions.still_rows
+        for group, answers in self.stills.items() if self.held.corrections else ():
+            for place in np.flatnonzero(answers.corrected & self.catalogue.shown[rows]).tolist():
+                said, subject = answers.corrections[place], int(answers.subjects[place])
+                said = replace(said, action=answers.name(answers.choices[place]))
+                found[said.id, group] = Lesson(said, int(rows[place]), subject)
         for row, timeline in self.timelines.items():
-            for name in {part.action for part, _ in timeline} - {None}:
-                in_passing[self._place(name)].append(row)
-        rows = np.flatnonzero(self.catalogue.shown)
-        rows = rows[np.argsort(self._answers[rows], kind="stable")]
-        edges = np.searchsorted(self._answers[rows], np.arange(NONE, len(self._names) + 1))
-        members = dict(enumerate(np.split(rows, edges)[1:-1], NONE))
-        return members | {place: np.union1d(members[place], x) for place, x in in_passing.items()}
+            for (subject, group), tier in timeline.tiers.items() if timeline.history else ():
+                for x, given in ((x, x.said) for x in tier.stretches if x.said):
+                    said = replace(given, action=x.action, start=x.start, end=x.end)
+                    found[said.id, group, x.start] = Lesson(said, row, subject)
+        return list(found.values())
 
-    def least_certain(self, limit: int) -> tuple[int, list[Answer]]:
-        """How many photos and stretches the user has not answered, and the least certain."""
-        catalogue = self.catalogue
-        rows = np.flatnonzero(catalogue.shown & ~catalogue.video & ~self.corrected)
-        rows = rows[self._answers[rows] != PENDING]
-        rows = rows[np.unique(catalogue.keys[rows], return_index=True)[1]]  # one of each content
-        first = rows[np.argsort(self._certainty[rows], kind="stable")[:limit]]
-        waiting = [(float(self._certainty[row]), int(row), None, None) for row in first]
-        videos = {catalogue.item(row).digest: row for row in self.timelines}.values()
-        stretches = [
-            (part.score, row, part.start, part.end)
-            for row in videos
-            for part, corrected in self.timelines[row]
-            if not corrected and part.start < part.end
-        ]
-        queue = sorted([*waiting, *stretches], key=lambda one: one[0])[:limit]
-        return len(rows) + len(stretches), [self.at(*one[1:]) for one in queue]
+    @cached_property
+    def corrected(self) -> Mask:
+        """The rows in which any answer is the user's."""
+        mask = np.zeros(len(self.catalogue), np.bool_)
+        for answers in self.stills.values():
+            mask[self.predictions.still_rows[answers.corrected]] = True
+        for row, timeline in self.timelines.items():
+            mask[row] = any(tier.answers.corrected.any() for tier in timeline.tiers.values())
+        return mask
+
+    @cached_property
+    def actions(self) -> list[Action]:
+        """The list, and after the built-in one, any action of the user's own."""
+        recognition = self.predictions.recognition
+        own = {x.said.action for x in self.lessons} if recognition.open_list else set()
+        own -= {None, *(action.name for action in recognition.actions)}
+        return [*recognition.actions, *map(Action, sorted(map(str, own)))]

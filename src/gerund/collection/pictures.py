@@ -24,7 +24,7 @@ def draw_first_screen(collection: Collection) -> None:
     """Start on the first thumbnails, with a core that is idle while the server loads."""
 
     def draw() -> None:
-        for id in collection.catalogue.ids[:SCREENFUL].tolist():
+        for id in collection.files.catalogue.ids[:SCREENFUL].tolist():
             with suppress(GerundError):  # it is said when the picture is asked for
                 _thumbnail(file_on_disk(collection, id), THUMBNAIL, None)
 

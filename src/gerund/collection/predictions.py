@@ -1,24 +1,27 @@
 """What the pipeline says of a catalogue's rows, before any correction."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from gerund.answering.pipeline import Groups
+from gerund.answering.pipeline import Groups, tracks
 from gerund.answering.recognising import Recognition
-from gerund.collection.catalogue import Item, packed_vectors
+from gerund.collection.catalogue import Catalogue, Item, content_keys, packed_vectors
 from gerund.errors import UnreadableFile
 from gerund.library.store import as_vectors
 from gerund.model.answers import Answers
 from gerund.model.arrays import Rows
 from gerund.model.observations import Observations
+from gerund.model.people import People
+from gerund.model.track_fixes import TrackFix
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Video:
-    groups: Groups
+    subjects: list[Groups]
+    """The whole picture's answers, and then each person's."""
     warning: str | None
 
 
@@ -27,35 +30,91 @@ class Predictions:
     """A snapshot, for the catalogue's first rows. Any that the library forgot are absent."""
 
     recognition: Recognition
+    fixes: Mapping[bytes, list[TrackFix]]
+    """No row was answered under older track fixes than these."""
     rows: int = 0
-    photos: Groups = field(default_factory=dict)
-    """Without their scores for each action, so that a million fit."""
-    photo_rows: Rows = field(default_factory=lambda: np.empty(0, np.intp))
+    stills: Groups = field(default_factory=dict)
+    """Each photo and then its people, without their scores, so that a million fit."""
+    still_rows: Rows = field(default_factory=lambda: np.empty(0, np.intp))
     videos: dict[int, Video] = field(default_factory=dict)
+    people: dict[bytes, People] = field(default_factory=dict)
+    """Without their vectors."""
+    unpeopled: frozenset[int] = frozenset()
+    """Rows whose people are still to be found."""
 
-    def adding(self, items: Sequence[Item]) -> "Predictions":
-        """With the next rows answered."""
-        pipeline, workspace = self.recognition.predicting, self.recognition.workspace
-        stored = {n: x for n, x in enumerate(packed_vectors(workspace, items)) if x}
-        photos = self.photos
-        if stored:
-            seen = Observations.of(
+    def under(self, fixes: Mapping[bytes, list[TrackFix]], catalogue: Catalogue) -> "Predictions":
+        """With new answers wherever these fixes differ."""
+        if fixes is self.fixes or not self.recognition.workspace.finder or fixes == self.fixes:
+            return self
+        changed = [x for x in {*fixes, *self.fixes} if fixes.get(x) != self.fixes.get(x)]
+        rows = np.flatnonzero(np.isin(catalogue.keys[: self.rows], content_keys(changed)))
+        return replace(self.answering(catalogue, rows.tolist()) if len(rows) else self, fixes=fixes)
+
+    def answering(self, catalogue: Catalogue, rows: Sequence[int]) -> "Predictions":
+        """With these rows answered, in order, whether they are the next ones or earlier ones."""
+        items = {row: catalogue.item(row) for row in rows}
+        finder = self.recognition.workspace.finder
+        found = {x.digest: finder.stored(x.digest) for x in items.values()} if finder else {}
+        people = {digest: own for digest, own in found.items() if own}
+        unpeopled = (row for row in rows if finder and items[row].digest not in people)
+        stills, still_rows = self._with_stills(items, people)
+        return replace(
+            self,
+            rows=max(self.rows, rows[-1] + 1),
+            stills=stills,
+            still_rows=still_rows,
+            videos=self.videos | self._videos(items, people),
+            people=self.people | {x: _without_vectors(own) for x, own in people.items()},
+            # A row that was asked again has had its chance.
+            unpeopled=self.unpeopled.difference(rows).union(x for x in unpeopled if x >= self.rows),
+        )
+
+    def _with_stills(
+        self, items: dict[int, Item], people: dict[bytes, People]
+    ) -> tuple[Groups, Rows]:
+        packed = packed_vectors(self.recognition.workspace, list(items.values()))
+        stored = {row: vector for row, vector in zip(items, packed, strict=True) if vector}
+        if not stored:
+            return self.stills, self.still_rows
+        photos = [items[row] for row in stored]
+        seen = [
+            Observations.of(
                 as_vectors(list(stored.values())),
-                contents=[items[place].digest for place in stored],
-                sources=[items[place].path for place in stored],
+                contents=[photo.digest for photo in photos],
+                sources=[photo.path for photo in photos],
             )
-            photos = {
-                name: self._joined(name, replace(new, scores=new.scores[:, :0].copy()))
-                for name, new in pipeline.predict(seen).items()
-            }
-        videos = dict(self.videos)
-        for row, item in enumerate(items, self.rows):
+        ]
+        rows = list(stored)
+        crowds = {row: people[x] for row in stored if (x := items[row].digest) in people}
+        if crops := [found.seen for found in crowds.values() if found.tracks]:
+            seen.append(Observations.joined(crops))
+            rows += [row for row, found in crowds.items() for _ in found.tracks]
+        parts = [_without_scores(self.recognition.predicting.predict(some)) for some in seen]
+        parts = [self.stills, *parts] if self.stills else parts
+        stills = {name: Answers.joined([part[name] for part in parts]) for name in parts[0]}
+        every = np.r_[self.still_rows, rows]
+        if rows[0] >= self.rows and not crops:
+            return stills, every
+        kept = np.flatnonzero(np.r_[~np.isin(self.still_rows, rows), np.ones(len(rows), bool)])
+        order = kept[np.argsort(every[kept], kind="stable")]
+        return {name: answers[order] for name, answers in stills.items()}, every[order]
+
+    def _videos(self, items: dict[int, Item], people: dict[bytes, People]) -> dict[int, Video]:
+        videos = {}
+        for row, item in items.items():
             if item.kind == "video":
                 with suppress(UnreadableFile):
-                    footage = workspace.footage(item.digest, item.path)
-                    videos[row] = Video(pipeline.predict_track(footage), footage.remark)
-        rows = np.r_[self.photo_rows, self.rows + np.fromiter(stored, np.intp)]
-        return Predictions(self.recognition, self.rows + len(items), photos, rows, videos)
+                    footage = self.recognition.workspace.footage(item.digest, item.path)
+                    each = tracks(footage, people.get(item.digest))
+                    predicted = map(self.recognition.predicting.predict_track, each)
+                    videos[row] = Video(list(predicted), footage.remark)
+        return videos
 
-    def _joined(self, group: str, new: Answers) -> Answers:
-        return Answers.joined([self.photos[group], new]) if self.photos else new
+
+def _without_scores(groups: Groups) -> Groups:
+    return {name: replace(x, scores=x.scores[:, :0].copy()) for name, x in groups.items()}
+
+
+def _without_vectors(people: People) -> People:
+    nothing = np.empty((len(people.seen), 0), np.float32)
+    return replace(people, seen=replace(people.seen, vectors=nothing, movement=nothing))

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -30,12 +30,36 @@ def _to_version_2(fields: Fields) -> Fields:
     return fields | {"actions": [action | {"group": ""} for action in fields["actions"]]}
 
 
-_MIGRATIONS: tuple[Callable[[Fields], Fields], ...] = (_to_version_2,)
+def _to_version_3(fields: Fields) -> Fields:
+    things = {f"action/{n}": x | {"place": n} for n, x in enumerate(fields["actions"], 1)}
+    things |= {f"learned/{space}": learned for space, learned in fields["learned"].items()}
+    things["strictness"] = fields["strictness"]
+    return {"id": "", "revision": 0, "things": things, "given": fields["given"], "taught_as": {}}
+
+
+_MIGRATIONS: tuple[Callable[[Fields], Fields], ...] = (_to_version_2, _to_version_3)
 VERSION = len(_MIGRATIONS) + 1
 
 
 def fingerprint(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def things_of(things: Mapping[str, Any], kind: str) -> Fields:
+    """Those named "KIND/ID", by id."""
+    start = f"{kind}/"
+    return {name[len(start) :]: x for name, x in things.items() if name.startswith(start)}
+
+
+def listed_in(things: Mapping[str, Any]) -> dict[str, Action]:
+    """The action list in order, by id."""
+    listed = sorted(things_of(things, "action").items(), key=lambda one: one[1]["place"])
+    return {id: Action(x["name"], x["description"], x["group"]) for id, x in listed}
+
+
+def learned_in(things: Mapping[str, Any]) -> dict[str, Learned]:
+    """By the encoder's space."""
+    return {space: Learned(**x) for space, x in things_of(things, "learned").items()}
 
 
 def read_project(path: Path) -> Fields:
@@ -46,11 +70,14 @@ def read_project(path: Path) -> Fields:
             raise GerundError(f"{path} was written by a newer Gerund. Upgrade Gerund.")
         for step in _MIGRATIONS[fields["version"] - 1 :]:
             fields = step(fields)
+        things = dict(fields["things"])
+        listed_in(things), learned_in(things), float(things.get("strictness", 0))
         return {
-            "actions": tuple(Action(**action) for action in fields["actions"]),
-            "strictness": float(fields["strictness"]),
-            "learned": {space: Learned(**x) for space, x in fields["learned"].items()},
+            "id": str(fields["id"]),
+            "revision": int(fields["revision"]),
+            "things": things,
             "given": dict(fields["given"]),
+            "taught_as": {space: dict(names) for space, names in fields["taught_as"].items()},
         }
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise GerundError(

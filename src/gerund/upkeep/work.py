@@ -5,7 +5,8 @@ from pathlib import Path
 
 from gerund.errors import GerundError
 from gerund.library.corrections import FILE_NAME, Corrections
-from gerund.library.project_files import read_project, recognizer_name
+from gerund.library.history import read_edits
+from gerund.library.project_files import learned_in, read_project, recognizer_name
 from gerund.readers.trees import read_tree
 from gerund.recognizers.saving import load_recognizer
 
@@ -28,10 +29,15 @@ def work_faults(home: Path) -> Iterator[str]:
 def _check_corrections(path: Path) -> None:
     with Corrections(path) as corrections:
         corrections.check()
+        read_edits(corrections)
 
 
 def _check_project(path: Path) -> None:
-    for space in read_project(path)["learned"]:
+    things = read_project(path)["things"]
+    for name in filter(None, (things.get("tree"), things.get("hierarchy"))):
+        if not (tree := path.with_name(name)).exists():
+            raise GerundError(f"{tree} is missing. Restore it from a backup.")
+    for space in learned_in(things):
         if not (recognizer := path.with_name(recognizer_name(space))).exists():
             raise GerundError(
                 f"{recognizer} is missing. Restore it from a backup, or retrain in the app."

@@ -10,15 +10,29 @@ from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel
 
 from gerund.collection.catalogue import NotFound
+from gerund.collection.editing import Stale
 from gerund.errors import GerundError, UnreadableFile
 from gerund.exports.names import legible
 from gerund.version import VERSION
 from gerund.web.context import Context
 from gerund.web.guard import Guard
-from gerund.web.routes import actions, browse, exports, files, review, status, tree
+from gerund.web.routes import (
+    actions,
+    browse,
+    details,
+    exports,
+    files,
+    history,
+    people,
+    review,
+    status,
+    tree,
+)
 
 STATIC = Path(__file__).parent / "static"
-UPLOADS = frozenset({"/api/actions/file", "/api/tree/file", "/api/tree/captions"})
+UPLOADS = frozenset(
+    {"/api/actions/file", "/api/tree/file", "/api/tree/captions", "/api/corrections/file"}
+)
 
 # Windows takes these from its registry, where they are often wrong, and modules then fail to load.
 mimetypes.add_type("text/javascript", ".js")
@@ -43,7 +57,7 @@ def make_app(context: Context, token: str | None = None) -> FastAPI:
         responses={"4XX": {"model": Failure, "description": "The request cannot be met."}},
     )
     app.state.context = context
-    for part in (browse, files, status, actions, review, tree, exports):
+    for part in (browse, details, files, people, status, actions, review, tree, history, exports):
         app.include_router(part.router, prefix="/api")
     app.mount("/static", StaticFiles(directory=STATIC))
     app.add_middleware(Guard, token=token, upload_paths=UPLOADS)
@@ -59,7 +73,8 @@ def make_app(context: Context, token: str | None = None) -> FastAPI:
     @app.exception_handler(GerundError)
     async def refused(request: Request, error: GerundError) -> JSONResponse:
         missing = isinstance(error, NotFound | UnreadableFile)
-        return JSONResponse({"detail": legible(str(error))}, 404 if missing else 400)
+        code = 409 if isinstance(error, Stale) else 404 if missing else 400
+        return JSONResponse({"detail": legible(str(error))}, code)
 
     @app.exception_handler(RequestValidationError)
     async def malformed(request: Request, error: RequestValidationError) -> JSONResponse:

@@ -11,16 +11,16 @@ from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Unpack
 
 import platformdirs
 
 from gerund.answering.recognising import RecognizerChoice
 from gerund.collection.live import Collection
 from gerund.collection.pictures import draw_first_screen
-from gerund.collection.trees import TreeEditor
-from gerund.encoders.loading import EncoderChoice
+from gerund.collection.starting import take_given
 from gerund.errors import GerundError
+from gerund.library.workspace import Looking
 from gerund.readers.actions import ActionList
 from gerund.web.guard import is_loopback
 
@@ -43,24 +43,27 @@ def serve(
     tree: Place | None = None,
     exports: Place | None = None,
     recognizer: RecognizerChoice = None,
-    encoder: EncoderChoice = None,
-    fast: bool = False,
+    closed: bool = False,
+    **looking: Unpack[Looking],
 ) -> None:
     """Run the web app until interrupted, over some folders or else the whole library.
 
     Port 0 takes any free port; the address is logged. A `host` that other machines can reach needs
     a token, and one is made if none is given. `browser` opens the app in the usual browser.
+    `encoder`, `fast`, `best`, `closed`, `people`, `boxes` and `detector` are as for `tag`.
     """
+    if "progress" in looking:
+        raise TypeError("serve has no option 'progress'. The app shows its own.")
     if token is None and not is_loopback(host):
         token = secrets.token_urlsafe(24)
     if token is not None and not re.fullmatch(r"[A-Za-z0-9_.~-]{16,}", token):
         raise GerundError("The token must be 16 or more letters, digits, dashes or underscores.")
     folder = Path(exports or platformdirs.user_documents_path() / "Gerund").expanduser().absolute()
     with _listen(host, port) as listener:
-        collection = Collection(paths, actions, recognizer, encoder, fast, leave_out=folder)
-        trees = TreeEditor(collection, None if tree is None else Path(tree).expanduser())
+        collection = Collection(paths, recognizer, closed, folder, **looking)
+        take_given(collection, actions, None if tree is None else Path(tree).expanduser())
         draw_first_screen(collection)
-        server = _server(collection, trees, folder, token)
+        server = _server(collection, folder, token)
         address = _address(listener) + (f"?token={token}" if token else "")
         # On a thread of its own, as this one may have an event loop already, as in a notebook.
         with collection, ThreadPoolExecutor(1) as thread, suppress(KeyboardInterrupt):
@@ -76,9 +79,7 @@ def serve(
                 server.should_exit = True
 
 
-def _server(
-    collection: Collection, trees: TreeEditor, exports: Path, token: str | None
-) -> "uvicorn.Server":
+def _server(collection: Collection, exports: Path, token: str | None) -> "uvicorn.Server":
     """The imports are half of a launch, and wait until a wrong call has been refused."""
     import uvicorn
 
@@ -86,7 +87,7 @@ def _server(
     from gerund.web.context import Context
 
     settings = uvicorn.Config(
-        make_app(Context(collection, trees, exports), token),
+        make_app(Context(collection, exports), token),
         log_config=None,
         access_log=False,
         lifespan="off",

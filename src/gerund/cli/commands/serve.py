@@ -10,8 +10,13 @@ import gerund
 from gerund.cli.options import (
     ActionsFileOption,
     ActionsOption,
+    BestOption,
+    BoxesOption,
+    ClosedOption,
+    DetectorOption,
     EncoderOption,
     FastOption,
+    PeopleOption,
     RecognizerOption,
     action_list,
 )
@@ -29,6 +34,10 @@ def serve(
     actions: ActionsOption = None,
     actions_file: ActionsFileOption = None,
     recognizer: RecognizerOption = None,
+    closed: ClosedOption = False,
+    people: PeopleOption = False,
+    boxes: BoxesOption = None,
+    detector: DetectorOption = None,
     tree: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A concept tree from `gerund discover`.")
     ] = None,
@@ -49,6 +58,7 @@ def serve(
         bool, typer.Option(help="Open the app in your browser, if started from a terminal.")
     ] = True,
     encoder: EncoderOption = None,
+    best: BestOption = False,
     fast: FastOption = False,
 ) -> None:
     """Open the web app, to look through, correct and export a collection.
@@ -57,6 +67,7 @@ def serve(
     Examples:
       gerund serve ~/Pictures
       gerund serve study --actions "reading, cooking, sleeping" --port 9000
+      gerund serve study --people --actions "posture: sitting, standing; task: reading, eating"
     """
     with session():
         gerund.serve(
@@ -69,6 +80,11 @@ def serve(
             tree=tree,
             exports=exports,
             recognizer=recognizer,
+            closed=closed,
+            people=people,
+            boxes=boxes,
+            detector=detector,
             encoder=encoder,
+            best=best,
             fast=fast,
         )

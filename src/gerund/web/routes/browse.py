@@ -52,11 +52,12 @@ def _filters(
     ] = None,
     folder: Annotated[str | None, Query(description="Only files below this folder.")] = None,
     kind: Literal["photo", "video"] | None = None,
+    group: Annotated[str | None, Query(description="For `none`; by default the first.")] = None,
 ) -> browsing.Filters:
     if folder and "\ufffd" in folder:  # it went through JSON without its undecodable bytes
-        known = collection.catalogue.subfolders
+        known = collection.files.catalogue.subfolders
         folder = next((path for path, _ in known if legible(path) == folder), folder)
-    return browsing.Filters(action, none, corrected, attribute, folder, kind)
+    return browsing.Filters(action, none, corrected, attribute, folder, kind, group)
 
 
 Filters = Annotated[browsing.Filters, Depends(_filters)]
@@ -94,7 +95,7 @@ def items(
 @router.get("/filters")
 def filters(collection: Files) -> Choices:
     """Values for the folder and attribute filters."""
-    shallowest = sorted(collection.catalogue.subfolders, key=lambda one: one[1].count(os.sep))
+    shallowest = sorted(collection.files.catalogue.subfolders, key=lambda one: one[1].count(os.sep))
     return Choices(
         folders=[Choice(value=x[0], label=x[1]) for x in sorted(shallowest[:MOST_FOLDERS])],
         attributes=[Choice(value=value, label=label) for value, label in ATTRIBUTES.items()],

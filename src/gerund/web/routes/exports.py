@@ -10,7 +10,7 @@ from gerund.api.exporting import KINDS
 from gerund.collection import exporting
 from gerund.collection.catalogue import NotFound
 from gerund.web.context import App
-from gerund.web.shapes import Text
+from gerund.web.shapes import Text, Unreadable
 
 router = APIRouter(prefix="/exports", tags=["Export"])
 
@@ -36,6 +36,8 @@ class NewExport(BaseModel):
 class Exported(BaseModel):
     path: Text
     items: int
+    left_out: list[Unreadable] = Field(description="The first 100 files that could not go in.")
+    left_out_count: int
     download: str | None = Field(description="Where to fetch it, if it is one file.")
 
 
@@ -63,7 +65,13 @@ def export(app: App, new: NewExport) -> Exported:
     if done.path.is_file():
         app.downloads[id := secrets.token_hex(8)] = done.path
         download = f"/api/exports/{id}"
-    return Exported(path=str(done.path), items=done.items, download=download)
+    return Exported(
+        path=str(done.path),
+        items=done.items,
+        left_out=list(map(Unreadable.of, done.summary.errors[:100])),
+        left_out_count=len(done.summary.errors),
+        download=download,
+    )
 
 
 @router.get("/{id}", response_class=FileResponse)

@@ -1,20 +1,17 @@
 """One photo or video, named by its id and never by a path."""
 
 import mimetypes
-from dataclasses import asdict
 from typing import Annotated, Any
 
 import anyio
 from fastapi import APIRouter, Query, Response
 from fastapi.responses import FileResponse
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
 from gerund.collection import browsing, explaining, pictures
 from gerund.media.photos import jpeg_bytes
-from gerund.model.result import Scored
 from gerund.system.threads import usable_cores
 from gerund.web.context import Files
-from gerund.web.shapes import Question, Text, describe
 
 router = APIRouter(prefix="/items/{id}", tags=["One file"])
 
@@ -23,43 +20,9 @@ JPEG: dict[int | str, dict[str, Any]] = {200: {"content": {"image/jpeg": {}}}}
 _decoders = anyio.CapacityLimiter(usable_cores())
 
 
-class Stretch(BaseModel):
-    start: float
-    end: float
-    action: str | None
-    score: float
-    corrected: bool
-    actions: list[Scored]
-
-
-class Detail(Question):
-    stretches: list[Stretch] = Field(description="A video's timeline.")
-    warning: Text | None
-
-
 class Explanation(BaseModel):
     attributes: dict[str, Any] | None
     explanation: dict[str, Any] | None
-
-
-@router.get("", response_model_exclude_unset=True)
-def detail(collection: Files, id: int) -> Detail:
-    """A file's answer and scores, and a video's timeline."""
-    answers = collection.answers
-    row = answers.catalogue.row(id)
-    timeline = answers.timelines.get(row, [])
-    asked = [answers.at(row), *(answers.at(row, part.start, part.end) for part, _ in timeline)]
-    whole, *each = browsing.best_actions(collection, answers, asked)
-    video = answers.predictions.videos.get(row)
-    return Detail(
-        **describe(asked[0]),
-        actions=whole,
-        warning=video.warning if video else None,
-        stretches=[
-            Stretch(**asdict(part), corrected=corrected, actions=best)
-            for (part, corrected), best in zip(timeline, each, strict=True)
-        ],
-    )
 
 
 @router.get("/explanation")

@@ -1,46 +1,16 @@
-// Building the page. Strings only ever become text nodes, so no name can become markup.
+// The controls that every screen uses, and keyboard shortcuts.
 
-/** Make an element from "tag.class.class", its attributes and listeners, and its children. */
-export function h(selector, attributes = {}, ...children) {
-  const [tag, ...classes] = selector.split(".");
-  const element = document.createElement(tag);
-  element.classList.add(...classes);
-  for (const [name, value] of Object.entries(attributes)) {
-    if (value === null || value === undefined || value === false) continue;
-    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
-    else if (name.startsWith("--")) element.style.setProperty(name, value);
-    else element.setAttribute(name, value === true ? "" : value);
-  }
-  return fill(element, ...children);
-}
+import { h, render } from "./render.js";
 
-/** Replace an element's children, leaving out the ones that a condition turned off. */
-export function fill(element, ...children) {
-  element.replaceChildren(...children.flat(Infinity).filter(Boolean));
-  return element;
-}
+export { h, render };
 
-/** Like `fill`, but the focus stays on the element with the same `data-key`. */
-export function refill(element, ...children) {
-  const key = element.contains(document.activeElement) && document.activeElement.dataset.key;
-  fill(element, ...children);
-  if (key) element.querySelector(`[data-key="${CSS.escape(key)}"]`)?.focus();
-}
+export const icon = (name) =>
+  h("svg", { "aria-hidden": "true" }, h("use", { href: `/static/icons.svg#${name}` }));
 
-export function icon(name) {
-  const [svg, use] = ["svg", "use"].map((tag) =>
-    document.createElementNS("http://www.w3.org/2000/svg", tag),
-  );
-  svg.setAttribute("aria-hidden", "true");
-  use.setAttribute("href", `/static/icons.svg#${name}`);
-  svg.append(use);
-  return svg;
-}
-
-export const iconButton = (name, label, onclick) =>
+export const iconButton = (name, label, onclick, more = {}) =>
   h(
     "button.icon",
-    { type: "button", "aria-label": label, title: label, "data-key": label, onclick },
+    { type: "button", "aria-label": label, title: label, onclick, ...more },
     icon(name),
   );
 
@@ -66,32 +36,71 @@ export const field = (label, control) => h("label.field", {}, h("span", {}, labe
 
 /** A button that asks for a file. */
 export function fileButton(selector, label, accept, onfile) {
-  const input = h("input", { type: "file", accept, hidden: true, "aria-label": label });
-  input.addEventListener("change", () => {
-    const [file] = input.files;
-    input.value = ""; // or choosing it again, once mended, would be no change
+  function onchange({ target }) {
+    const [file] = target.files;
+    target.value = ""; // or choosing it again, once mended, would be no change
     return file && onfile(file);
-  });
-  return [h(selector, { type: "button", onclick: () => input.click() }, label), input];
+  }
+  const onclick = ({ currentTarget }) => currentTarget.nextSibling.click();
+  return [
+    h(selector, { type: "button", onclick }, label),
+    h("input", { type: "file", accept, hidden: true, "aria-label": label, onchange }),
+  ];
 }
 
-/** Listen for shortcuts, except where the key already means something. */
-export function shortcuts(keys, signal) {
-  document.addEventListener(
-    "keydown",
-    (event) => {
-      const busy =
-        event.key === "Enter"
-          ? "input, select, textarea, a, button, summary"
-          : "input, select, textarea, video";
-      const undo = (event.ctrlKey || event.metaKey) && event.key === "z";
-      if (event.target.closest(busy) || event.repeat || event.defaultPrevented) return;
-      if (!undo && (event.ctrlKey || event.metaKey || event.altKey)) return;
-      const act = keys[undo ? "u" : event.key.toLowerCase()];
-      if (!act) return;
-      event.preventDefault();
-      act();
-    },
-    { signal },
+/** A form that gives its named fields to `save`, and is left with Esc. */
+export function form(selector, { save, cancel, key }, ...children) {
+  function onsubmit(event) {
+    event.preventDefault();
+    return save(Object.fromEntries(new FormData(event.target)));
+  }
+  function onkeydown(event) {
+    if (event.key !== "Escape") return;
+    event.preventDefault();
+    cancel();
+  }
+  return h(selector, { key, onsubmit, onkeydown }, children);
+}
+
+export const saveOrCancel = (cancel) =>
+  h(
+    "div.row",
+    {},
+    h("button.primary", {}, "Save"),
+    h("button", { type: "button", onclick: cancel }, "Cancel"),
   );
+
+/** Ask before something large. Resolves to whether the user agreed. */
+export function agreed(question, yes) {
+  const dialog = document.querySelector("dialog");
+  const button = (selector, label, value) =>
+    h(selector, { onclick: () => dialog.close(value) }, label);
+  render(
+    dialog,
+    h("p", { id: "question" }, question),
+    h("div.row", {}, button("button", "Cancel", ""), button("button.primary", yes, "yes")),
+  );
+  dialog.returnValue = "";
+  dialog.showModal();
+  return new Promise((resolve) => (dialog.onclose = () => resolve(dialog.returnValue === "yes")));
+}
+
+/** Listen for shortcuts, except where the key already means something. Ctrl+Z is "undo". */
+export function shortcuts(keys, signal) {
+  function listener(event) {
+    const typing = "input:not([type=checkbox]), select, textarea, dialog";
+    const presses = ["Enter", " "].includes(event.key);
+    const busy = presses ? `${typing}, input, a, button, summary` : typing;
+    const undo = (event.ctrlKey || event.metaKey) && event.key === "z";
+    if (event.target.closest(busy) || event.repeat || event.defaultPrevented) return;
+    // AltGr types [ and ] on many keyboards, and reports itself as Ctrl and Alt.
+    const held = event.ctrlKey || event.metaKey || event.altKey;
+    if (!undo && held && !event.getModifierState("AltGraph")) return;
+    const act = keys[undo ? "undo" : event.key.toLowerCase()];
+    if (!act) return;
+    event.preventDefault();
+    act();
+  }
+  // A screen's own keys come before the whole app's.
+  (signal ? document : window).addEventListener("keydown", listener, { signal });
 }

@@ -23,3 +23,19 @@ export function query(parameters) {
   const set = Object.entries(parameters).filter(([, value]) => value || value === 0);
   return set.length ? `?${new URLSearchParams(set)}` : "";
 }
+
+/** Seconds from "75", "1:15", "1:01:15.5" or "4,5". NaN for anything else. */
+export function seconds(text) {
+  const typed = text.trim().replace(",", ".");
+  if (!/^(\d+(:[0-5]?\d){0,2})?(\.\d*)?$/.test(typed) || !/\d/.test(typed)) return NaN;
+  return typed.split(":").reduce((sum, part) => 60 * sum + Number(part), 0);
+}
+
+/** Whom an answer is about. */
+export const whom = (person) =>
+  typeof person === "number" ? `Person ${person}` : (person ?? "Whole picture");
+
+export function asking({ person = null, group }) {
+  if (group) return person === null ? sentence(group) : `${whom(person)}: ${group}`;
+  return person === null ? "What is happening?" : `What is ${whom(person)} doing?`;
+}

@@ -1,58 +1,42 @@
-// Thumbnails that load a page at a time.
+// Thumbnails, and the trail through them that a file's page steps along.
 
-import { state } from "../api.js";
+import { get, state } from "../api.js";
 import { h, icon } from "../dom.js";
-import { query, span } from "../format.js";
+import { query, span, whom } from "../format.js";
+import { kept } from "../kept.js";
 import { actionLabel, yours } from "./answers.js";
+import { picture } from "./pictures.js";
 
-/** The links of the last grid, in order, which a file's page steps through. */
-export const trail = { links: [], from: "#/" };
+export const PAGE = 60;
+export const MOST_HITS = 960;
 
-export const itemLink = ({ id, start }) => `#/item/${id}${query({ at: start })}`;
+/** The last grid: its address, its links in order, and the request that gives more of them. */
+export const trail = kept("trail", { from: "#/", links: [], more: null });
 
-export function picture(item, size, attributes = {}) {
-  const at = item.start === undefined ? null : (item.start + item.end) / 2;
-  const image = h("img", {
-    alt: "",
-    decoding: "async",
-    ...attributes,
-    src: `/api/items/${item.id}/picture${query({ size, at, version: item.version })}`,
-    onerror: () => image.replaceWith(h("span.missing", {}, icon("alert"), "File not available")),
-  });
-  return image;
+export const itemLink = ({ id, start, end, person, group }) =>
+  `#/item/${id}${query({ at: start, until: end, person, group })}`;
+
+export function leaveTrail(items, more = null) {
+  trail.value = { from: location.hash || "#/", links: items.map(itemLink), more };
 }
 
-export class Grid {
-  element = h("ul.grid");
-  #cards = new Map();
-
-  /** Show these items. Cards that stay are kept, so nothing flickers or loses the focus. */
-  show(items) {
-    const wanted = new Map(
-      items.map((item) => {
-        const key = JSON.stringify([item.id, item.version, item.start]);
-        return [key, caption(this.#cards.get(key) ?? card(item), item)];
-      }),
-    );
-    for (const [key, old] of this.#cards) {
-      if (wanted.has(key)) continue;
-      old.querySelector("img")?.removeAttribute("src"); // frees its place in the download queue
-      old.remove();
-    }
-    let place = this.element.firstChild;
-    for (const next of wanted.values()) {
-      if (next === place) place = place.nextSibling;
-      else this.element.insertBefore(next, place);
-    }
-    this.#cards = wanted;
-    Object.assign(trail, { links: items.map(itemLink), from: location.hash || "#/" });
-  }
+export async function extendTrail(signal) {
+  const { links, more } = trail.value;
+  if (!more) return;
+  const most = more.path === "search" ? MOST_HITS : 1000;
+  const wanted = Math.min(links.length + PAGE, most);
+  const paging = more.path === "items" ? { offset: links.length } : { top: wanted, limit: wanted };
+  const answer = await get(more.path, { ...more.asked, ...paging }, signal);
+  const longer = [...new Set([...links, ...(answer.items ?? answer).map(itemLink)])];
+  trail.value = { ...trail.value, links: longer, more: longer.length > links.length && more };
 }
+
+export const grid = (items, attributes = {}) => h("ul.grid", attributes, items.map(card));
 
 const card = (item) =>
   h(
     "li",
-    {},
+    { key: `${item.id} ${item.start}` },
     h(
       "a.card",
       { href: itemLink(item), title: item.path },
@@ -63,16 +47,14 @@ const card = (item) =>
         item.kind === "video" &&
           h("span.badge", {}, icon("play"), item.start === undefined ? "Video" : span(item)),
       ),
-      h("span.caption"),
-      h("span.name", {}, item.name),
+      h(
+        "span.caption",
+        {},
+        item.action === undefined
+          ? h("span.muted", {}, state.status.jobs.length ? "Tagging…" : "Not tagged")
+          : actionLabel(item.action),
+        item.corrected && yours(),
+      ),
+      h("span.name", {}, item.person !== undefined && `${whom(item.person)} in `, item.name),
     ),
   );
-
-function caption(card, item) {
-  const pending = item.action === undefined;
-  const label = pending
-    ? h("span.muted", {}, state.status.jobs.length ? "Tagging…" : "Not tagged")
-    : actionLabel(item.action);
-  card.querySelector(".caption").replaceChildren(label, item.corrected ? yours() : "");
-  return card;
-}

@@ -1,18 +1,15 @@
 // The sidebar's account of the collection and of the work in the background.
 
-import { send, state } from "../api.js";
-import { fill, h, refill } from "../dom.js";
+import { refresh, request, state } from "../api.js";
+import { h, render } from "../dom.js";
 import { count, number } from "../format.js";
-
-let shown = null;
 
 export function showStatus() {
   const { status, failure } = state;
-  const problem = failure ?? status.problem ?? "";
-  const banner = document.querySelector("#banner");
-  if (banner.textContent !== problem) fill(banner, problem);
-  if (!status || shown === (shown = JSON.stringify(status))) return;
-  refill(
+  render(document.querySelector("#banner"), failure ?? status.problem);
+  if (!status) return;
+  const ways = [status.people && "each person", status.best && "the best model"].filter(Boolean);
+  render(
     document.querySelector("#status"),
     status.jobs.map(job),
     h(
@@ -20,25 +17,20 @@ export function showStatus() {
       {},
       h("strong", { title: status.paths.join("\n") }, status.title),
       h("span", {}, `${count(status.photos, "photo")}, ${count(status.videos, "video")}`),
+      ways.length > 0 && h("span.ways", {}, `With ${ways.join(" and ")}`),
     ),
     h(
       "div.links",
       {},
       status.unreadable > 0 &&
-        h(
-          "a.warning",
-          { href: "#/problems", "data-key": "problems" },
-          count(status.unreadable, "unreadable file"),
-        ),
-      h(
-        "button.link",
-        { "data-key": "scan", onclick: () => send("POST", "scan") },
-        "Look for new files",
-      ),
-      h("a", { href: "#/reference", "data-key": "reference" }, "JSON API"),
+        h("a.warning", { href: "#/problems" }, count(status.unreadable, "unreadable file")),
+      h("button.link", { onclick: scan }, "Look for new files"),
+      h("a", { href: "#/reference" }, "JSON API"),
     ),
   );
 }
+
+const scan = () => request("POST", "scan").then(refresh);
 
 const job = ({ stage, done, total }) =>
   h(
@@ -46,5 +38,5 @@ const job = ({ stage, done, total }) =>
     {},
     h("span", {}, stage),
     h("span.muted", {}, total ? `${number(done)} of ${number(total)}` : done > 0 && number(done)),
-    h("progress", total ? { value: done, max: total } : {}),
+    h("progress", total ? { key: "counted", max: total, value: done } : {}),
   );

@@ -1,25 +1,38 @@
 // A short message at the foot of the window.
 
-import { fill, h, iconButton } from "../dom.js";
+import { h, iconButton, render } from "../dom.js";
 
 const holder = document.querySelector("#toast");
 let timer;
+let failure = null;
+let latest = null;
 
 // A failure stays until it is read, which the user has done once they move on.
-addEventListener("hashchange", () => holder.querySelector(".failed")?.remove());
+addEventListener("hashchange", () => draw((failure = null)));
 
-export function toast(message, { failed = false, undo = null } = {}) {
-  const close = () => fill(holder);
+/** `offer` names a button, which calls `act`. No later success hides a failure. */
+export function toast(message, options) {
+  const one = { message, ...options };
+  if (one.failed) [failure, latest] = [one, null];
+  else latest = one;
   clearTimeout(timer);
-  if (!failed) timer = setTimeout(close, undo ? 12000 : 7000);
-  fill(
-    holder,
+  timer = setTimeout(() => draw((latest = null)), one.offer ? 12000 : 7000);
+  draw();
+}
+
+function draw() {
+  const shown = (one, close) =>
+    one &&
     h(
-      failed ? "div.toast.failed" : "div.toast",
-      {},
-      h("span", {}, message),
-      undo && h("button.plain", { onclick: () => (close(), undo()) }, "Undo"),
+      one.failed ? "div.toast.failed" : "div.toast",
+      { key: one.message },
+      h("span", {}, one.message),
+      one.offer && h("button.plain", { onclick: () => (close(), one.act()) }, one.offer),
       iconButton("close", "Dismiss", close),
-    ),
+    );
+  render(
+    holder,
+    shown(failure, () => draw((failure = null))),
+    shown(latest, () => draw((latest = null))),
   );
 }

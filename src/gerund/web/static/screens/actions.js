@@ -1,260 +1,190 @@
 // The action list's editor. Each change is saved at once, and can be undone.
 
-import { get, send, state, watch } from "../api.js";
-import { field, fileButton, fill, h, heading, iconButton, refill } from "../dom.js";
+import { follow, get } from "../api.js";
+import { field, fileButton, form, h, heading, iconButton, render, saveOrCancel } from "../dom.js";
+import { change } from "../edits.js";
 import { count, number, query } from "../format.js";
-import { actionLabel, colour } from "../parts/answers.js";
-import { picture } from "../parts/grid.js";
-import { toast } from "../parts/toast.js";
+import { actionEditor, pileRow, strictness } from "../parts/piles.js";
 
-const ownList = () =>
-  state.list.built_in
-    ? []
-    : state.list.actions.map(({ name, description }) => ({ name, description }));
+const MOST_BUILT_IN = 100;
 
-/** Make a change to the list, and offer the way back. */
-export async function changeList(message, method, path, body) {
-  const actions = ownList();
-  await send(method, path, body);
-  const renamed = Object.fromEntries(
-    Object.entries(body.renamed ?? {}).map(([old, now]) => [now, old]),
-  );
-  toast(message, { undo: () => send("PUT", "actions", { actions, renamed }) });
-}
+export function show(page, { signal }) {
+  let list = null;
+  let editing = null; // an action or a group, as it was when the user began to edit it
 
-export async function show(page, { signal }) {
-  const fetchList = () => get("actions", { examples: true }, signal);
-  let list = await fetchList();
-  let editing = null;
-  const top = h("div");
-  const rows = h("ul.actions.panel");
-  const save = (message, actions, renamed) =>
-    changeList(message, "PUT", "actions", { actions, renamed });
-  const add = (names) =>
-    save(names.length > 1 ? `Added ${names.length} actions.` : `Added “${names[0]}”.`, [
-      ...ownList(),
-      ...names.map((name) => ({ name })),
-    ]);
-
-  const adding = h("textarea", {
-    rows: 1,
-    required: true,
-    "aria-label": "New actions",
-    placeholder: "riding a bike, reading, cooking",
-    onkeydown(event) {
-      if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
-      event.preventDefault();
-      adding.form.requestSubmit();
-    },
-  });
-  async function addTyped(event) {
-    event.preventDefault();
-    // A pasted list has one action a line, and then its commas belong to the names.
-    const text = adding.value.trim();
-    const typed = text.split(text.includes("\n") ? "\n" : /[,;\t，；、،]/).map((x) => x.trim());
-    const seen = new Set(["", ...ownList().map(({ name }) => name.toLowerCase())]);
-    const names = typed.filter((x) => !seen.has(x.toLowerCase()) && seen.add(x.toLowerCase()));
-    if (names.length) await add(names);
-    else if (typed.some(Boolean)) toast("That is on your list already.");
-    adding.value = "";
-  }
-
-  function edit(name) {
-    const was = editing;
-    editing = name;
-    draw();
-    rows
-      .querySelector(name === null ? `[data-key="${CSS.escape(`Edit ${was}`)}"]` : "input")
-      ?.focus();
-  }
-
-  function editor({ name, description, corrected }) {
-    const newName = h("input", { value: name, required: true });
-    const newDescription = h("input", {
-      value: description,
-      placeholder: "Optional: what it looks like",
-    });
-    const carry = h("input", { type: "checkbox", checked: true });
-    async function onsubmit(event) {
-      event.preventDefault();
-      const edited = { name: newName.value.trim(), description: newDescription.value.trim() };
-      const renamed = carry.checked && edited.name !== name ? { [name]: edited.name } : {};
-      await save(
-        `Saved “${edited.name}”.`,
-        ownList().map((one) => (one.name === name ? edited : one)),
-        renamed,
-      );
-      list = await fetchList();
-      editing = edited.name;
-      edit(null);
+  async function add({ text, group }) {
+    const box = page.querySelector("textarea");
+    box.value = ""; // at once, as the next action may be typed while this one is saved
+    try {
+      await change("POST", "actions", { text, group });
+    } catch (error) {
+      box.value = [text, box.value].filter(Boolean).join(text.includes("\n") ? "\n" : ", ");
+      throw error;
     }
-    return h(
-      "li.editing",
-      {},
-      h(
-        "form",
-        { onsubmit, onkeydown: (event) => event.key === "Escape" && edit(null) },
-        field("Name", newName),
-        field("Description", newDescription),
-        h(
-          "div.row",
-          {},
-          h("button.primary", {}, "Save"),
-          h("button", { type: "button", onclick: () => edit(null) }, "Cancel"),
+  }
+
+  function edit(thing) {
+    const was = editing;
+    draw((editing = thing));
+    const label = CSS.escape(`Edit ${was?.id ? "" : "the group "}${was?.name}`);
+    page.querySelector(thing ? ".editing input" : `[aria-label="${label}"]`)?.focus();
+  }
+  const cancel = () => edit(null);
+
+  async function save(fields) {
+    const thing = editing;
+    try {
+      if (thing.id)
+        await change("PATCH", `actions/${thing.id}${query({ revision: thing.revision })}`, fields);
+      else await change("POST", "actions/groups/rename", { old: thing.name, new: fields.name });
+    } catch (error) {
+      // The user has now been told, so saving again is meant.
+      const { actions } = await get("actions").catch(() => list);
+      thing.revision = actions.find(({ id }) => id === thing.id)?.revision;
+      throw error;
+    }
+    if (editing !== thing) return;
+    thing.name = fields.name.trim();
+    cancel();
+  }
+
+  function tools(action) {
+    const { id, name, revision } = action;
+    if (!list.built_in) {
+      return [
+        iconButton("edit", `Edit ${name}`, () => edit({ ...action })),
+        iconButton("close", `Remove ${name}`, () =>
+          change("DELETE", `actions/${id}${query({ revision })}`),
         ),
-        corrected > 0 &&
-          h(
-            "label.tick",
+      ];
+    }
+    const pick = () => {
+      const box = page.querySelector("textarea");
+      box.value = [box.value.trim(), name].filter(Boolean).join(", ");
+    };
+    return h("button.small", { "aria-label": `Pick ${name} for my list`, onclick: pick }, "Pick");
+  }
+
+  function section(group, most) {
+    const { name, none, none_examples: examples } = group;
+    let shown = list.actions.filter((one) => one.group === name);
+    if (list.built_in)
+      shown = shown
+        .filter((one) => one.count)
+        .sort((one, other) => other.count - one.count)
+        .slice(0, MOST_BUILT_IN);
+    const title =
+      editing && !editing.id && editing.name === name
+        ? form(
+            "form.editing.row",
+            { save, cancel },
+            h("input.grow", { name: "name", value: name, "aria-label": "The group’s name" }),
+            saveOrCancel(cancel),
+          )
+        : h(
+            "div.row",
             {},
-            carry,
-            `It is the same action: keep my ${count(corrected, "correction")} under the new name`,
-          ),
+            h("h2", {}, name),
+            iconButton("edit", `Edit the group ${name}`, () => edit({ name })),
+          );
+    return h(
+      "section.group",
+      { key: name },
+      name && title,
+      h(
+        "ul.actions.panel",
+        {},
+        shown.map((one) =>
+          one.id && one.id === editing?.id
+            ? actionEditor(editing, save, cancel)
+            : pileRow(one, most, tools(one)),
+        ),
+        pileRow({ name: null, group: name, count: none, examples }, most),
       ),
     );
-  }
-
-  const pictures = new Map(); // kept from one drawing to the next, so that they do not flicker
-  function example(name, item) {
-    const key = JSON.stringify([name, item.id, item.start]);
-    if (!pictures.has(key)) pictures.set(key, picture(item, 320, { loading: "lazy" }));
-    return pictures.get(key);
   }
 
   function draw() {
-    const { actions, none, none_examples: noneExamples, built_in: builtIn } = list;
-    const shown = builtIn
-      ? actions
-          .filter((one) => one.count)
-          .sort((one, other) => other.count - one.count)
-          .slice(0, 100)
-      : actions;
-    const most = Math.max(1, none, ...shown.map((one) => one.count));
-    const row = ({ name, description, count: files, examples }, ...tools) =>
-      h(
-        "li",
-        {},
-        h(
-          "div.naming",
-          {},
-          actionLabel(name),
-          description && h("span.muted.small", {}, description),
-        ),
-        h(
-          "span.examples",
-          {},
-          examples.map((item) => example(name, item)),
-        ),
-        h(
-          "a.tally",
-          {
-            href: `#/${query(name === null ? { none: "true" } : { action: name })}`,
-            "data-key": `count ${name}`,
-            "aria-label": `${count(files, "file")}: ${name ?? "none of these"}`,
-            "--share": files / most,
-            "--colour": colour(name),
-          },
-          number(files),
-        ),
-        h("div.tools", {}, tools),
-      );
-    const tools = ({ name }) =>
-      builtIn
-        ? h(
-            "button.small",
-            { "aria-label": `Pick ${name} for my list`, onclick: () => pickFromBuiltIn(name) },
-            "Pick",
-          )
-        : [
-            iconButton("edit", `Edit ${name}`, () => edit(name)),
-            iconButton("close", `Remove ${name}`, () =>
-              save(
-                `Removed “${name}”.`,
-                ownList().filter((one) => one.name !== name),
-              ),
-            ),
-          ];
-    refill(
-      top,
+    const { actions, groups, built_in: builtIn, revision } = list;
+    const most = Math.max(1, ...groups.map(({ none }) => none), ...actions.map((one) => one.count));
+    const submitOnEnter = (event) => {
+      if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+      event.preventDefault();
+      event.target.form.requestSubmit();
+    };
+    render(
+      page,
       heading(
         "Actions",
-        builtIn
-          ? `You have no list yet, so Gerund chooses from ${number(actions.length)} built-in actions. Your own list gives sharper answers.`
-          : actions.length === 1
-            ? "Gerund gives each file this action, or none."
-            : `Gerund gives each file one of these ${count(actions.length, "action")}, or none of them.`,
-        fileButton("button", "Open a list…", ".txt,.csv,.tsv,.json", (file) =>
-          changeList(
-            `Took the list in ${file.name}.`,
-            "POST",
-            `actions/file${query({ name: file.name })}`,
-            file,
-          ),
+        summary(list),
+        fileButton(
+          "button",
+          "Open a list…",
+          ".txt,.csv,.tsv,.json,.xlsx,.xls,.ods,.boris",
+          (file) => change("POST", `actions/file${query({ name: file.name, revision })}`, file),
         ),
-        !builtIn &&
-          h(
-            "a.button",
-            { href: "/api/actions/file", download: "actions.csv", "data-key": "save" },
-            "Save as CSV",
-          ),
-        !builtIn &&
+        !builtIn && [
+          h("a.button", { href: "/api/actions/file", download: "actions.csv" }, "Save as CSV"),
           h(
             "button",
-            { "data-key": "clear", onclick: () => save("Cleared your list.", []) },
+            {
+              key: "clear",
+              onclick: () => change("PUT", `actions${query({ revision })}`, { actions: [] }),
+            },
             "Clear",
           ),
+        ],
       ),
-    );
-    refill(
-      rows,
-      shown.map((one) => (one.name === editing ? editor(one) : row(one, tools(one)))),
-      row({ name: null, count: none, examples: noneExamples }),
-    );
-  }
-
-  function pickFromBuiltIn(name) {
-    adding.value = [adding.value.trim(), name].filter(Boolean).join(", ");
-  }
-
-  fill(
-    page,
-    top,
-    h("form.adding", { onsubmit: addTyped }, adding, h("button.primary", {}, "Add")),
-    h(
-      "p.muted.small.hint",
-      {},
-      "Use any words, in any language. Separate actions with commas, or paste one a line.",
-    ),
-    rows,
-    h(
-      "div.strictness",
-      {},
-      field(
-        "How sure Gerund must be to give an answer",
-        h("input", {
-          type: "range",
-          min: 0,
-          max: 0.95,
-          step: 0.05,
-          value: list.strictness,
-          onchange: (event) =>
-            send("PUT", "actions/strictness", { strictness: event.target.valueAsNumber }),
-        }),
+      form(
+        "form.adding",
+        { save: add, cancel: () => {} },
+        field(
+          "New actions",
+          h("textarea", {
+            name: "text",
+            rows: 1,
+            required: true,
+            placeholder: "riding a bike, reading, cooking",
+            onkeydown: submitOnEnter,
+          }),
+        ),
+        field(
+          "In the group",
+          h("input", { name: "group", list: "groups", placeholder: groups[0].name || "Optional" }),
+        ),
+        h("button.primary", {}, "Add"),
       ),
       h(
-        "div.row.spread.muted.small",
+        "p.muted.small.hint",
         {},
-        h("span", {}, "Always answer"),
-        h("span", {}, "More “none of these”"),
+        "Use any words, in any language. Separate actions with commas, or paste one a line. Each group, such as posture or task, gets an answer of its own.",
       ),
-    ),
+      h(
+        "datalist",
+        { id: "groups" },
+        groups.map(({ name }) => name && h("option", { value: name })),
+      ),
+      groups.map((group) => section(group, most)),
+      strictness(list.strictness),
+    );
+  }
+
+  return follow(signal, async () =>
+    draw((list = await get("actions", { examples: true }, signal))),
   );
-  draw();
-  watch(
-    "change",
-    async () => {
-      list = await fetchList();
-      if (editing === null) draw();
-    },
-    signal,
-  );
+}
+
+function summary({ actions, groups, built_in: builtIn }) {
+  if (builtIn) {
+    return [
+      `You have no list yet, so Gerund chooses from ${number(actions.length)} built-in actions. Your own list gives sharper answers. To take a branch of the built-in ones, go to `,
+      h("a", { href: "#/tree" }, "Concepts"),
+      ".",
+    ];
+  }
+  if (groups.length > 1)
+    return `Gerund gives each file one action from each of these ${groups.length} groups, or none.`;
+  return actions.length === 1
+    ? "Gerund gives each file this action, or none."
+    : `Gerund gives each file one of these ${count(actions.length, "action")}, or none of them.`;
 }

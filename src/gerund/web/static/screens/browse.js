@@ -1,154 +1,150 @@
 // Search as you type, over the grid, with filters.
 
-import { get, state, watch } from "../api.js";
-import { emptyState, field, fill, h, icon, shortcuts } from "../dom.js";
-import { NONE, count, number, query, sentence } from "../format.js";
-import { Grid } from "../parts/grid.js";
+import { Silence, follow, get, state } from "../api.js";
+import { emptyState, field, h, icon, render, shortcuts } from "../dom.js";
+import { count, query } from "../format.js";
+import { kept } from "../kept.js";
+import { FILTERS, filterMenus } from "../parts/filters.js";
+import { MOST_HITS, PAGE, grid, leaveTrail } from "../parts/grid.js";
 
-const PAGE = 60;
-const MOST_HITS = 960;
-const FILTERS = ["action", "none", "corrected", "attribute", "folder", "kind"];
-let lastVisit = {};
+const lastVisit = kept("browse", {});
 
 export async function show(page, { parameters, signal }) {
   const asked = { ...parameters };
-  const returning = lastVisit.address === query(asked) ? lastVisit : {};
-  let items = [];
-  let total = 0;
-  let request = new AbortController();
-  let loading = false;
-  let stale = false;
+  const returning = lastVisit.value.address === query(asked) ? lastVisit.value : {};
+  let found = { items: [], total: 0 };
+  let wanted = Math.max(returning.shown ?? 0, PAGE);
+  let menus = { folders: [], attributes: [] };
+  let request = null;
+  let typing;
 
-  const grid = new Grid();
-  const summary = h("p.summary.muted", { role: "status" });
-  const notice = h("div");
-  const more = h(
-    "button.more",
-    { hidden: true, onclick: () => loading || load(items.length + PAGE, items) },
-    "Show more",
-  );
-  const searching = () => Boolean(asked.q?.trim() || asked.like);
-
-  /** Fetch until `wanted` items are at hand, keeping those in `kept`. */
-  async function load(wanted, kept = []) {
-    request.abort();
+  /** Fetch until `wanted` items are at hand, going on from those in `kept`. */
+  async function load(kept = []) {
+    request?.abort();
     const mine = (request = new AbortController());
-    [loading, stale] = [true, false];
-    grid.element.ariaBusy = "true";
+    const searching = Boolean(asked.q?.trim() || asked.like);
     try {
-      if (searching()) {
-        items = await get("search", { ...asked, top: Math.min(wanted, MOST_HITS) }, mine.signal);
-        total = items.length === wanted && wanted < MOST_HITS ? Infinity : items.length;
-      } else {
-        const found = [...kept];
-        do {
-          const limit = Math.min(wanted - found.length, MOST_HITS);
-          const answer = await get("items", { ...asked, offset: found.length, limit }, mine.signal);
-          found.push(...answer.items);
-          total = answer.total;
-        } while (found.length < Math.min(wanted, total));
-        items = found;
-      }
-      draw();
+      found = {
+        searching,
+        ...(await (searching ? search : list)({ ...asked }, wanted, kept, mine.signal)),
+      };
+    } catch (error) {
+      if (mine.signal.aborted) return;
+      if (error instanceof Silence) throw error;
+      found = { items: [], total: 0, error };
     } finally {
-      if (request === mine) [loading, grid.element.ariaBusy] = [false, "false"];
+      if (request === mine) request = null;
     }
-    if (stale) reload();
-  }
-  const reload = () => (loading ? (stale = true) : load(Math.max(items.length, PAGE)));
-
-  function draw() {
-    grid.show(items);
-    more.hidden = items.length >= total;
-    const text = !items.length
-      ? ""
-      : searching()
-        ? `The ${count(items.length, "closest result")}, best first`
-        : count(total, "file");
-    if (summary.textContent !== text) fill(summary, text);
-    fill(
-      notice,
-      items.length
-        ? items[0].warning && h("p.note", {}, items[0].warning)
-        : nothing(asked, searching()),
-    );
+    const more = found.items.length < found.total;
+    leaveTrail(found.items, more && { path: searching ? "search" : "items", asked });
+    draw();
     // Observing afresh asks again, for a window so tall that the button is still in view.
     nearEnd.disconnect();
-    nearEnd.observe(more);
+    nearEnd.observe(page.querySelector(".more"));
   }
 
   function ask(changes) {
     Object.assign(asked, changes);
     history.replaceState(null, "", `#/${query(asked)}`);
     scrollTo(0, 0);
-    return load(PAGE);
+    wanted = PAGE;
+    return load();
   }
 
-  let typing;
   const typed = (name) => (event) => {
     clearTimeout(typing);
     asked[name] = event.target.value;
+    if (name === "q") delete asked.like; // words take the photo's place
     typing = setTimeout(ask, 180);
   };
-  const box = h("input", {
-    type: "search",
-    value: asked.q,
-    maxlength: 500,
-    "aria-label": "Search",
-    oninput: typed("q"),
-    placeholder: "Describe what someone is doing…",
-  });
-  const filters = filterMenus(asked, ask);
-  const nearEnd = new IntersectionObserver(([end]) => end.isIntersecting && more.click(), {
+  const showMore = () => request || ((wanted = found.items.length + PAGE), load(found.items));
+  const nearEnd = new IntersectionObserver(([end]) => end.isIntersecting && showMore(), {
     rootMargin: "600px",
   });
 
-  fill(
-    page,
-    h("h1.unseen", {}, "Browse"),
-    h(
-      "search.toolbar",
-      {},
-      h("div.searchbox", {}, icon("search"), box),
+  function draw() {
+    const { items, total, searching, error } = found;
+    const text = (name, more) =>
+      h("input", { value: asked[name], maxlength: 500, oninput: typed(name), ...more });
+    const summary = searching
+      ? `The ${count(items.length, "closest result")}, best first`
+      : count(total, "file");
+    const idle =
+      !searching &&
+      asked.without?.trim() &&
+      "“But not” narrows a search. Type what to look for too.";
+    const note = error?.message ?? (idle || items[0]?.warning);
+    render(
+      page,
+      h("h1.unseen", {}, "Browse"),
       h(
-        "div.filters",
+        "search.toolbar",
         {},
-        filters.fields,
-        field(
-          "But not",
-          h("input", {
-            value: asked.without,
-            maxlength: 500,
-            placeholder: "Words to avoid",
-            oninput: typed("without"),
+        h(
+          "div.searchbox",
+          {},
+          icon("search"),
+          text("q", {
+            type: "search",
+            "aria-label": "Search",
+            placeholder: "Describe what someone is doing…",
           }),
         ),
+        h(
+          "div.filters",
+          {},
+          filterMenus(asked, menus, ask),
+          field("But not", text("without", { placeholder: "Words to avoid" })),
+        ),
       ),
-    ),
-    h(
-      "div.row.spread",
-      {},
-      summary,
-      asked.like && h("a.chip", { href: "#/" }, "Like the photo that you chose", icon("close")),
-    ),
-    notice,
-    grid.element,
-    more,
-  );
+      h(
+        "div.row.spread",
+        {},
+        h("p.summary.muted", { role: "status" }, items.length > 0 && summary),
+        asked.like &&
+          !asked.q?.trim() &&
+          h("a.chip", { href: "#/" }, "Like the photo that you chose", icon("close")),
+      ),
+      note && h("p.note", { role: "status" }, note),
+      !items.length && !error && searching !== undefined && nothing(asked, searching),
+      grid(items),
+      h("button.more", { hidden: items.length >= total, onclick: showMore }, "Show more"),
+    );
+  }
 
-  shortcuts({ "/": () => box.focus() }, signal);
-  watch("change", () => (filters.update(), reload()), signal);
-  watch("status", () => items.length || loading || draw(), signal);
+  shortcuts({ "/": () => page.querySelector("[type=search]").focus() }, signal);
   signal.addEventListener("abort", () => {
-    lastVisit = { address: query(asked), shown: items.length, top: scrollY };
-    stale = false;
+    lastVisit.value = { address: query(asked), shown: found.items.length, top: scrollY };
     clearTimeout(typing);
-    request.abort();
+    request?.abort();
     nearEnd.disconnect();
   });
-  await load(Math.max(returning.shown ?? 0, PAGE));
-  scrollTo(0, returning.top ?? 0);
-  await filters.update();
+  draw();
+  await follow(signal, async () => {
+    [menus] = await Promise.all([get("filters", {}, signal), load()]);
+    draw();
+  });
+  if (returning.top) scrollTo(0, returning.top);
+}
+
+async function search(asked, wanted, kept, signal) {
+  const items = await get("search", { ...asked, top: Math.min(wanted, MOST_HITS) }, signal);
+  const more = items.length > wanted - PAGE / 2 && wanted < MOST_HITS;
+  return { items, total: more ? Infinity : items.length };
+}
+
+async function list(asked, wanted, kept, signal) {
+  const items = [...kept];
+  for (;;) {
+    const limit = Math.min(wanted - items.length, MOST_HITS);
+    const { total, items: more } = await get(
+      "items",
+      { ...asked, offset: items.length, limit },
+      signal,
+    );
+    items.push(...more);
+    if (items.length >= Math.min(wanted, total) || !more.length) return { items, total };
+  }
 }
 
 function nothing(asked, searching) {
@@ -173,60 +169,4 @@ function nothing(asked, searching) {
     `${advice}${jobs.length ? ", or wait: Gerund is still at work" : ""}.`,
     filtered && h("a.button", { href: `#/${query({ q: asked.q })}` }, "Clear the filters"),
   );
-}
-
-function filterMenus(asked, ask) {
-  // An option's value is the JSON of the parameters that it sets, so any name is a safe value.
-  const option = (label, sets) =>
-    h(
-      "option",
-      {
-        value: JSON.stringify(sets),
-        selected: Object.entries(sets).every(([name, value]) => asked[name] === value),
-      },
-      label,
-    );
-  const menu = (unset) =>
-    h("select", { onchange: (event) => ask({ ...unset, ...JSON.parse(event.target.value) }) });
-  const [action, attribute, folder, kind] = [
-    { action: "", none: "", corrected: "" },
-    { attribute: "" },
-    { folder: "" },
-    { kind: "" },
-  ].map(menu);
-  const offer = (select, ...options) =>
-    (document.activeElement !== select || select.length < 2) &&
-    fill(select, h("option", { value: "{}" }, "Any"), options);
-  offer(kind, option("Photos", { kind: "photo" }), option("Videos", { kind: "video" }));
-  [action, attribute, folder].forEach((select) => offer(select));
-
-  async function update() {
-    const { actions, none, built_in: builtIn } = state.list;
-    const listed = actions.filter((one) => !builtIn || one.count || one.name === asked.action);
-    if (builtIn) listed.sort((one, other) => other.count - one.count);
-    offer(
-      action,
-      listed.map((one) => option(`${one.name} (${number(one.count)})`, { action: one.name })),
-      option(`${NONE} (${number(none)})`, { none: "true" }),
-      option("Answered by me", { corrected: "true" }),
-    );
-    const { folders, attributes } = await get("filters");
-    offer(
-      attribute,
-      attributes.map((one) => option(sentence(one.label), { attribute: one.value })),
-    );
-    offer(
-      folder,
-      folders.map((one) => option(one.label, { folder: one.value })),
-    );
-  }
-  return {
-    update,
-    fields: [
-      field("Action", action),
-      field("Attribute", attribute),
-      field("Folder", folder),
-      field("Kind", kind),
-    ],
-  };
 }

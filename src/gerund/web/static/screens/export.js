@@ -1,7 +1,7 @@
 // The answers, with the user's corrections, in the forms that other tools read.
 
-import { call, get, state } from "../api.js";
-import { fill, h, heading } from "../dom.js";
+import { follow, get, request, state } from "../api.js";
+import { h, heading, render } from "../dom.js";
 import { count } from "../format.js";
 
 const KINDS = {
@@ -23,76 +23,98 @@ const KINDS = {
   cvat: ["CVAT annotations", "Boxes and tracks, to label further"],
 };
 
+const outcomes = new Map(); // outlive a look at another screen, as an export may take long
+let draw = () => {};
+
 export async function show(page, { signal }) {
   const { folder, kinds } = await get("exports", {}, signal);
-  fill(
-    page,
-    heading("Export", [
-      "Your corrections win in every export. Each goes to a new place in ",
-      h("code", {}, folder),
-      ", so nothing is overwritten.",
-    ]),
-    state.status.jobs.length > 0 &&
-      h(
-        "p.note",
-        {},
-        "Gerund is still at work. An export holds the files that are ready when you ask for it.",
+  const order = Object.keys(KINDS);
+  kinds.sort((one, other) => order.indexOf(one.name) - order.indexOf(other.name));
+  draw = () =>
+    render(
+      page,
+      heading("Export", [
+        "Your answers win in every export. Each goes to a new place in ",
+        h("code", {}, folder),
+        ", so nothing is overwritten.",
+      ]),
+      state.status.jobs.some(({ stage }) => stage !== "Exporting") &&
+        ![...outcomes.values()].some(({ running }) => running) &&
+        h(
+          "p.note",
+          {},
+          "Gerund is still at work. An export holds the files that are ready when you ask for it.",
+        ),
+      h("ul.exports", {}, kinds.map(card)),
+    );
+  await follow(signal, draw);
+}
+
+async function run(kind, beside) {
+  if (outcomes.get(kind)?.running) return;
+  draw(outcomes.set(kind, { running: true }));
+  const sent = request("POST", "exports", { body: { kind, beside } });
+  draw(
+    outcomes.set(
+      kind,
+      await sent.then(
+        ({ answer }) => answer,
+        (error) => ({ error }),
       ),
-    h(
-      "ul.exports",
-      {},
-      Object.keys(KINDS).map((key) => exportCard(kinds.find(({ name }) => name === key))),
     ),
   );
 }
 
-function exportCard({ name, sidecars, needs_video: needsVideo }) {
+function card({ name, sidecars, needs_video: needsVideo, needs_people: needsPeople }) {
   const [title, about] = KINDS[name];
-  const impossible = needsVideo && !state.status.videos;
-  const outcome = h("div.outcome", { role: "status" });
-  const button = h(
-    "button",
-    { "aria-label": `Export: ${title}`, disabled: impossible, onclick },
-    "Export",
-  );
-  const beside = h("input", { type: "checkbox" });
-  async function onclick() {
-    if (button.ariaDisabled) return;
-    button.ariaDisabled = "true";
-    fill(outcome, h("progress", { "aria-label": "Exporting" }));
-    try {
-      const { path, items, download } = await call("POST", "exports", {
-        kind: name,
-        beside: beside.checked,
-      });
-      fill(
-        outcome,
-        h(
-          "p.note.good",
-          {},
-          `Exported ${count(items, "file")} to `,
-          h("code", {}, path),
-          " ",
-          download && h("a", { href: download, download: true }, "Download"),
-        ),
-      );
-    } catch (error) {
-      fill(outcome, h("p.note.bad", {}, error.message));
-    }
-    button.ariaDisabled = null;
-  }
+  const impossible =
+    (needsVideo && !state.status.videos && "This collection has no video.") ||
+    (needsPeople && !state.status.people && "Start Gerund with --people or --boxes for this.");
+  const outcome = outcomes.get(name);
+  const onclick = ({ target }) => run(name, target.closest("li").querySelector("input")?.checked);
   return h(
     "li.panel.padded",
-    {},
+    { key: name },
+    h("div", {}, h("h2", {}, title), h("p.muted.small", {}, `${about}. `, impossible)),
     h(
-      "div",
-      {},
-      h("h2", {}, title),
-      h("p.muted.small", {}, about, impossible && ". This collection has no video."),
+      "button",
+      {
+        "aria-label": `Export: ${title}`,
+        disabled: Boolean(impossible),
+        "aria-disabled": outcome?.running && "true",
+        onclick,
+      },
+      "Export",
     ),
-    button,
     sidecars &&
-      h("label.tick.small", {}, beside, "Put them beside the photos, adding to any sidecars there"),
-    outcome,
+      h(
+        "label.tick.small",
+        {},
+        h("input", { type: "checkbox" }),
+        "Put them beside the photos, adding to any sidecars there",
+      ),
+    h("div.outcome", { role: "status" }, outcome && told(outcome)),
   );
+}
+
+function told({ running, error, path, items, download, left_out: named, left_out_count: missing }) {
+  if (running) return h("progress", { "aria-label": "Exporting" });
+  if (error) return h("p.note.bad", {}, error.message);
+  return [
+    h(
+      "p.note.good",
+      {},
+      `Exported ${count(items, "file")} to `,
+      h("code", {}, path),
+      " ",
+      download && h("a", { href: download, download: true }, "Download"),
+    ),
+    missing > 0 &&
+      h(
+        "details.note",
+        { open: missing <= 3 },
+        h("summary", {}, `${count(missing, "file")} could not be exported`),
+        named.map((one) => h("p", {}, h("code", {}, one.path), `: ${one.error}`)),
+      ),
+  ];
 }

@@ -1,11 +1,13 @@
 // The files that could not be read, each with its cause.
 
-import { get } from "../api.js";
-import { emptyState, fill, h, heading } from "../dom.js";
+import { follow, get } from "../api.js";
+import { emptyState, h, heading, render } from "../dom.js";
 
-export async function show(page, { signal }) {
-  const problems = await get("unreadable", {}, signal);
-  fill(
+export const show = (page, { signal }) =>
+  follow(signal, async () => draw(page, await get("unreadable", {}, signal)));
+
+function draw(page, problems) {
+  render(
     page,
     heading(
       "Unreadable files",

@@ -1,6 +1,6 @@
 // The OpenAPI document, laid out for reading.
 
-import { fill, h, heading } from "../dom.js";
+import { h, heading, render } from "../dom.js";
 
 export async function show(page, { signal }) {
   const { info, paths, components } = await (await fetch("/openapi.json", { signal })).json();
@@ -54,7 +54,7 @@ export async function show(page, { signal }) {
         fields("Response", responses[200]),
       ),
     );
-  fill(
+  render(
     page,
     heading(
       "JSON API",

@@ -1,219 +1,226 @@
 // The least certain answers first, accepted or corrected from the keyboard.
 
-import { get, send, state, watch } from "../api.js";
-import { emptyState, fill, h, heading, refill, shortcuts } from "../dom.js";
-import { NONE, count, number, percent, span } from "../format.js";
+import { follow, get, refresh, state } from "../api.js";
+import { emptyState, h, render, shortcuts } from "../dom.js";
+import { undo, undoLatest } from "../edits.js";
+import { NONE, asking, number, span } from "../format.js";
 import { choiceKeys, choices, correct } from "../parts/answers.js";
-import { itemLink, picture } from "../parts/grid.js";
-import { toast } from "../parts/toast.js";
+import { itemLink, leaveTrail } from "../parts/grid.js";
+import { boxes, picture, pictureAddress } from "../parts/pictures.js";
+import { Player } from "../parts/player.js";
+import { teaching } from "../parts/teaching.js";
+import { boxAt, fetchTracks } from "../parts/tracks.js";
 
-const keyOf = ({ id, start }) => `${id} ${start}`;
-const past = []; // outlives a look at another screen, and so does undo
+const AHEAD = 20;
+const TOO_SOON = 400; // milliseconds in which a key cannot be meant for a question that just came
+const keyOf = ({ id, person, group, start }) => JSON.stringify([id, person, group, start]);
+const past = []; // outlives a look at another screen
 
 export async function show(page, { signal }) {
   let queue = [];
   let left = 0;
-  let turn = Promise.resolve();
+  let said = "";
+  let swapped = -Infinity;
+  let answers = 0; // counts those that have been confirmed, to tell a reply that predates one
+  let clip = null;
   const skipped = new Set();
-  const top = h("div");
-  const body = h("div", { tabindex: -1 });
-  const said = h("p.said.muted", { role: "status" });
+  const sending = new Set();
 
-  /** Run a step after those before it, so that quick keys keep their order. */
-  const inTurn =
-    (step) =>
-    (...values) =>
-      (turn = turn.catch(() => {}).then(() => step(...values)));
-
-  async function fetchQueue() {
-    const answer = await get("review", { limit: Math.min(skipped.size + 20, 1000) }, signal);
-    const onScreen = queue.slice(0, 1);
-    const known = new Set([...skipped, ...onScreen.map(keyOf)]);
-    queue = [...onScreen, ...answer.items.filter((item) => !known.has(keyOf(item)))];
-    left = answer.total;
-  }
-
-  async function advance(message, undo) {
-    past.push({ item: queue.shift(), undo });
-    fill(said, message);
-    if (queue.length < 3) await fetchQueue();
+  async function load() {
+    const before = answers;
+    const limit = Math.min(skipped.size + sending.size + AHEAD, 1000);
+    const { items, total } = await get("review", { limit }, signal);
+    if (answers !== before) return load();
+    const [first] = queue;
+    const kept = first && (await stillOpen(first, items));
+    if (answers !== before || queue[0] !== first) return load();
+    const known = new Set([...skipped, ...sending, kept && keyOf(kept)]);
+    queue = [kept, ...items.filter((item) => !known.has(keyOf(item)))].filter(Boolean);
+    left = total - sending.size;
+    if (first && !kept) swapped = performance.now();
     draw();
   }
 
-  const choose = inTurn(async (pick) => {
-    const [item] = queue;
-    const action = item && pick(item);
-    if (action === undefined) return;
-    const undo = await correct(item, action);
+  /** The question on show stays as it is, choices and all, for as long as it can be answered. */
+  async function stillOpen(shown, items) {
+    const names = new Set(state.list.actions.map(({ name }) => name));
+    if (!shown.actions.every(({ name }) => names.has(name))) return null;
+    const fresh = items.find((item) => keyOf(item) === keyOf(shown) && item.end === shown.end);
+    if (fresh) return { ...shown, revision: fresh.revision };
+    const file = await get(`items/${shown.id}`, {}, signal).catch(() => null);
+    return file?.revision === shown.revision ? shown : null;
+  }
+
+  /** Whether the user can have seen the first question. */
+  function seen() {
+    const image = page.querySelector(".stage img");
+    const drawn = clip ? clip.player.ready : image?.complete;
+    return drawn && performance.now() - swapped > TOO_SOON;
+  }
+
+  async function choose(item, action) {
+    if (queue[0] !== item || !seen()) return;
+    const step = { item, edit: correct(item, action) };
+    past.push(step);
+    sending.add(keyOf(item));
     left -= 1;
-    await advance(`Saved: ${item.name} is “${action ?? NONE}”.`, undo);
-  });
-  const accept = () => choose((item) => item.action);
-  const skip = inTurn(
-    () => queue.length && skipped.add(keyOf(queue[0])) && advance(`Skipped ${queue[0].name}.`),
-  );
-  const undo = inTurn(async () => {
-    if (!past.length) return;
-    await past.at(-1).undo?.();
-    const { item, undo: saved } = past.pop();
-    left += saved ? 1 : 0;
+    advance("Saving…");
+    try {
+      said = (await step.edit).message;
+    } catch (error) {
+      past.splice(past.indexOf(step), 1);
+      [queue, said, swapped] = [[item, ...queue], "", performance.now()];
+      left += 1;
+      throw error;
+    } finally {
+      answers += 1;
+      sending.delete(keyOf(item));
+      draw();
+    }
+    await refresh();
+  }
+
+  function skip() {
+    const [item] = queue;
+    if (!item) return;
+    skipped.add(keyOf(item));
+    past.push({ item });
+    advance(`Skipped ${item.name}.`);
+    return queue.length < 3 && load();
+  }
+
+  function advance(message) {
+    [queue, said] = [queue.slice(1), message];
+    draw();
+    page.querySelector(".reviewing").focus({ preventScroll: true }); // so that Enter accepts again
+  }
+
+  async function back() {
+    if (!past.length) return undoLatest();
+    const { item, edit } = past.pop();
+    // At once, so that the next key goes to it. Its undo is sent before that answer can be.
     skipped.delete(keyOf(item));
-    queue = [item, ...queue.filter((other) => keyOf(other) !== keyOf(item))];
-    fill(said, `Undone: back at ${item.name}.`);
-    draw();
-  });
+    queue = [null, item, ...queue.filter((other) => keyOf(other) !== keyOf(item))];
+    advance(`Back at ${item.name}.`);
+    if (edit) await undo(edit);
+  }
 
-  const changeRecognizer = inTurn(async (method) => {
-    fill(said, method === "POST" ? "Learning from your corrections…" : "");
-    await send(method, "recognizer").finally(() => fill(said));
-    toast(
-      method === "POST"
-        ? "Retrained. All other files now get new answers."
-        : "Gerund no longer uses what it learned. Your corrections stay.",
-    );
-    queue = [];
-    await fetchQueue();
-    draw();
-    body.focus({ preventScroll: true }); // so that Enter accepts again
-  });
-
-  function drawTop() {
-    const { corrections, learned } = state.status;
-    const measured = learned && learned.accuracy !== null && learned.examples >= 10;
-    const worse = measured && learned.accuracy < learned.name_accuracy;
-    refill(
-      top,
-      heading(
-        "Review",
-        "The least certain answers come first. What you choose is saved at once, and wins in every export.",
-        h(
-          "button.primary",
-          {
-            disabled: !corrections,
-            "data-key": "retrain",
-            onclick: () => changeRecognizer("POST"),
-          },
-          corrections ? `Retrain on ${count(corrections, "correction")}` : "Retrain",
-        ),
-      ),
-      learned &&
-        h(
-          worse ? "p.note.row" : "p.note.good.row",
-          {},
-          h(
-            "span.grow",
-            {},
-            `Trained on ${count(learned.examples, "example")}`,
-            !measured
-              ? "."
-              : `. On those held out, it is right ${percent(learned.accuracy)} of the time, against ${percent(learned.name_accuracy)} untrained.`,
-            worse && " Answer more files and retrain, or stop using it.",
-          ),
-          h(
-            "a",
-            { href: "/api/recognizer", download: "recognizer.safetensors" },
-            "Save the recognizer",
-          ),
-          h("button.link", { onclick: () => changeRecognizer("DELETE") }, "Stop using it"),
-        ),
-    );
+  function preview(item) {
+    if (clip && clip.key !== keyOf(item ?? {})) clip = void clip.player.close();
+    if (!item) return null;
+    const person = (box) => boxes(box ? [{ ...item, box, actions: [], chosen: true }] : []);
+    if (item.kind !== "video")
+      return h(
+        "div.stage",
+        {},
+        picture(item, 1280, { alt: `${item.name}, to review` }),
+        person(item.box),
+      );
+    if (!clip) {
+      const player = new Player(item, { ...item, loop: true, redraw: () => {}, signal });
+      if (!matchMedia("(prefers-reduced-motion)").matches) player.play();
+      player.redraw = draw;
+      const own = (clip = { key: keyOf(item), player });
+      if (item.box) fetchTracks(item.id, signal).then((all) => (own.track = all.get(item.person)));
+    }
+    return clip.player.view(person(clip.track ? boxAt(clip.track, clip.player.time) : item.box));
   }
 
   function draw() {
-    const [item, next] = queue;
-    const button = (selector, label, key, onclick, disabled) =>
+    if (signal.aborted) return;
+    const [item, ...next] = queue;
+    const button = (selector, label, key, onclick, more) =>
       h(
         selector,
-        { onclick, disabled, "aria-keyshortcuts": key === "→" ? "ArrowRight" : key },
+        { onclick, "aria-keyshortcuts": key === "→" ? "ArrowRight" : key, ...more },
         label,
         h("kbd", { "aria-hidden": "true" }, key),
       );
-    const undoButton = button("button", "Undo", "U", undo, !past.length);
-    const hadFocus = body.contains(document.activeElement);
-    fill(
-      body,
-      !item
-        ? finished(skipped.size, undoButton)
-        : h(
-            "div.split",
+    const undoButton = button("button", "Undo", "U", back);
+    const shown = preview(item);
+    const question = () =>
+      h(
+        "div.split",
+        {},
+        h(
+          "figure.stack",
+          {},
+          shown,
+          h(
+            "figcaption",
             {},
-            h(
-              "figure",
-              {},
-              h("div.stage", {}, preview(item)),
-              h(
-                "figcaption",
-                {},
-                h("a", { href: itemLink(item) }, item.name),
-                item.kind === "video" && ` · ${span(item)}`,
-              ),
-            ),
-            h(
-              "section.panel.padded.stack",
-              { "aria-label": "Answer" },
-              h(
-                "div.row.spread",
-                {},
-                h("h2", {}, "What is happening?"),
-                h("span.muted.small", {}, `${number(left)} to review`),
-              ),
-              choices(item, (action) => choose(() => action)),
-              button(
-                "button.primary.accept",
-                h("span", {}, `Accept “${item.action ?? NONE}”`),
-                "Enter",
-                accept,
-              ),
-              h("div.row.even", {}, button("button", "Skip", "→", skip), undoButton),
-            ),
+            h("a", { href: itemLink(item) }, item.name),
+            item.kind === "video" && ` · ${span(item)}`,
           ),
+        ),
+        h(
+          "section.panel.padded.stack",
+          { "aria-label": "Answer" },
+          h(
+            "div.row.spread",
+            {},
+            h("h2", {}, asking(item)),
+            h("span.muted.small", {}, `${number(left)} to review`),
+          ),
+          choices(item, (action) => choose(item, action), keyOf(item)),
+          button(
+            "button.primary.accept",
+            h("span", {}, `Accept “${item.action ?? NONE}”`),
+            "Enter",
+            () => choose(item, item.action),
+            { key: keyOf(item) },
+          ),
+          h(
+            "div.row.even",
+            {},
+            button("button", "Skip", "→", skip, { "data-repeats": true }),
+            undoButton,
+          ),
+        ),
+      );
+    render(
+      page,
+      teaching(() => page.querySelector(".reviewing").focus({ preventScroll: true })),
+      h(
+        "div.reviewing",
+        { tabindex: -1 },
+        item ? question() : finished(skipped.size, left, undoButton),
+      ),
+      h("p.said.muted", { role: "status" }, said),
     );
-    if (hadFocus) body.focus({ preventScroll: true });
-    if (next) picture(next, 1280); // fetched ahead
+    for (const ahead of next.slice(0, 3)) fetchAhead(ahead);
   }
 
-  fill(page, top, body, said);
-  drawTop();
-  const keys = choiceKeys((place) =>
-    choose((item) => (place === null ? null : item.actions[place]?.name)),
+  const fetched = new Map(); // A picture that is held here shows with no delay.
+  function fetchAhead(item) {
+    const src = pictureAddress(item, 1280);
+    if (item.kind === "video" || fetched.has(src)) return;
+    fetched.set(src, Object.assign(new Image(), { src }));
+    if (fetched.size > 10) fetched.delete(fetched.keys().next().value);
+  }
+
+  const onShow = () => {
+    const [item] = queue;
+    return item && { ...item, choose: (action) => choose(item, action) };
+  };
+  const enter = () => onShow()?.choose(queue[0].action);
+  const play = () => clip?.player.toggle();
+  leaveTrail([]);
+  shortcuts(
+    { ...choiceKeys(onShow), enter, arrowright: skip, u: back, undo: back, " ": play },
+    signal,
   );
-  shortcuts({ ...keys, "/": inTurn(keys["/"]), enter: accept, arrowright: skip, u: undo }, signal);
-  const fillUp = inTurn(async () => queue.length || (await fetchQueue(), draw()));
-  watch("change", () => (drawTop(), fillUp()), signal);
-  await fillUp();
+  await follow(signal, load);
 }
 
-/** A photo, or a stretch of video played in a loop. One that cannot be played shows its middle. */
-function preview(item) {
-  const label = `${item.name}, to review`;
-  const still = picture(item, 1280, { alt: label });
-  if (item.kind !== "video") return still;
-  const video = h("video", {
-    controls: true,
-    loop: true,
-    autoplay: !matchMedia("(prefers-reduced-motion)").matches,
-    poster: still.src,
-    "aria-label": label,
-    src: `/api/items/${item.id}/file#t=${item.start}`,
-    onerror: () => video.replaceWith(still),
-    onloadeddata: () => video.videoWidth || video.replaceWith(still),
-    ontimeupdate() {
-      const outside = video.currentTime >= item.end || video.currentTime < item.start - 0.1;
-      if (outside && !video.paused) video.currentTime = item.start;
-    },
-  });
-  video.muted = true; // browsers start nothing with sound by themselves
-  return video;
-}
-
-function finished(skipped, undoButton) {
+function finished(skipped, left, undoButton) {
   const { jobs, photos, videos } = state.status;
-  if (jobs.length)
+  if (jobs.length || left > skipped)
     return emptyState(
       "photo",
       "Getting ready",
       "Files appear here as soon as they are tagged.",
-      past.length > 0 && undoButton,
+      undoButton,
     );
   if (!(photos + videos))
     return emptyState("photo", "Nothing to review", "There are no photos or videos here yet.");

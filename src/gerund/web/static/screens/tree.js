@@ -1,62 +1,90 @@
 // The concept tree: browse it with its photos, rename and prune, and take it as the action list.
 
-import { call, get, watch } from "../api.js";
-import { emptyState, fileButton, fill, h, heading, icon, refill } from "../dom.js";
+import { follow, get, oneAtATime, refresh, state } from "../api.js";
+import {
+  agreed,
+  emptyState,
+  fileButton,
+  form,
+  h,
+  heading,
+  icon,
+  render,
+  saveOrCancel,
+} from "../dom.js";
+import { change } from "../edits.js";
 import { count, number, query } from "../format.js";
-import { Grid } from "../parts/grid.js";
-import { toast } from "../parts/toast.js";
-import { changeList } from "./actions.js";
+import { grid, leaveTrail } from "../parts/grid.js";
 
 const PHOTOS = 120;
 const unfolded = new Set();
 
-// A node's id is its place at each level, such as "0.2.1", so its parent's id is a prefix.
-const parentOf = (id) => id.split(".").slice(0, -1).join(".");
 const everyNode = (node) => [node, ...node.children.flatMap(everyNode)];
+// An id is the file's mark and then the places in that file, so it starts with its ancestors'.
+const isWithin = (id, node) => `${id}.`.startsWith(`${node.id}.`);
 
-export async function show(page, { parameters, signal }) {
-  let root = await get("tree", {}, signal);
-  let chosen = parameters.node ?? "0";
-  const outline = h("nav.outline.panel", { "aria-label": "Concepts" });
-  const title = h("div");
-  const grid = new Grid();
-  const note = h("p.muted", { role: "status" });
+export function show(page, { parameters, signal }) {
+  let root = null;
+  let wanted = parameters.node;
+  let photos = null;
+  let renaming = null;
 
-  async function change(message, method, path, body) {
-    root = await call(method, path, body);
-    toast(message, { undo: async () => ((root = await call("POST", "tree/undo")), draw()) });
-    await draw();
+  /** The concept that was chosen, or if that has gone, the nearest one above it. */
+  const chosen = () => root && (everyNode(root).findLast((node) => isWithin(wanted, node)) ?? root);
+
+  const load = oneAtATime(async () => {
+    root = await get("tree", {}, signal);
+    const { id } = chosen() ?? {};
+    for (const node of root ? everyNode(root) : [])
+      if (isWithin(id, node) && node.id !== id) unfolded.add(node.id);
+    draw();
+    const path = `tree/nodes/${id}/items`;
+    // It may have been pruned meanwhile, which the next change will show.
+    photos = id && { id, ...(await get(path, { limit: PHOTOS }, signal).catch(() => null)) };
+    if (signal.aborted) return;
+    leaveTrail(photos?.items ?? [], photos?.total > PHOTOS && { path });
+    draw();
+  });
+
+  function choose({ id }) {
+    [wanted, renaming] = [id, null];
+    unfolded.add(id);
+    history.replaceState(null, "", `#/tree${query({ node: id })}`);
+    draw();
+    return load();
   }
 
-  async function discover(path, file) {
-    fill(
-      page,
-      emptyState(
-        "tree",
-        "Reading the captions",
-        "Finding the actions and grouping them can take a few minutes.",
-        h("progress", { "aria-label": "Reading" }),
-      ),
-    );
-    await change("Built a tree from the captions.", "POST", path, file).finally(draw);
+  async function replace(path, file, slow) {
+    const { whole_revision: revision, edits } = root ?? {};
+    const lost = edits ? ` and your ${count(edits, "edit")} to it` : "";
+    if (
+      root &&
+      !(await agreed(`Replace this tree${lost}? You can undo that under History.`, "Replace"))
+    )
+      return;
+    setTimeout(refresh, 200); // to show the job
+    await change("POST", `tree/${path}${query({ name: file?.name, revision })}`, file, { slow });
   }
 
   const openers = (selector) => [
     fileButton(selector, "From a captions file…", ".txt,.token,.csv,.tsv,.json,.jsonl", (file) =>
-      discover(`tree/captions${query({ name: file.name })}`, file),
+      replace("captions", file, true),
     ),
-    h("button", { onclick: () => discover("tree/own-captions") }, "From the photos’ captions"),
-    fileButton("button", "Open a tree…", ".json", (file) =>
-      change(`Opened ${file.name}.`, "POST", `tree/file${query({ name: file.name })}`, file),
+    h(
+      "button",
+      { onclick: () => replace("own-captions", undefined, true) },
+      "From the photos’ captions",
     ),
+    h("button", { onclick: () => replace("built-in") }, "The built-in tree"),
+    fileButton("button", "Open a tree…", ".json", (file) => replace("file", file)),
   ];
 
-  function branch(node) {
+  function branch(node, current) {
     const open = node === root || unfolded.has(node.id);
-    const fold = () => (unfolded[open ? "delete" : "add"](node.id), drawOutline());
+    const fold = () => draw(unfolded[open ? "delete" : "add"](node.id));
     return h(
       "li",
-      {},
+      { key: node.id },
       h(
         "div.node",
         {},
@@ -67,137 +95,126 @@ export async function show(page, { parameters, signal }) {
             {
               "aria-expanded": String(open),
               "aria-label": `Concepts under ${node.name}`,
-              "data-key": `fold ${node.id}`,
+              "data-repeats": true,
               onclick: fold,
             },
             icon("next"),
           ),
         h(
           "button.pick",
-          {
-            "aria-current": node.id === chosen && "true",
-            "data-key": node.id,
-            onclick: () => choose(node.id),
-          },
+          { "aria-current": node === current && "true", onclick: () => choose(node) },
           h("span", {}, node.name),
           h("span.muted.small", {}, number(node.photos)),
         ),
       ),
-      open && node.children.length > 0 && h("ul", {}, node.children.map(branch)),
-    );
-  }
-  const drawOutline = () => refill(outline, h("ul", {}, branch(root)));
-
-  function drawTitle(node) {
-    const leaves = everyNode(node).filter((one) => !one.children.length).length;
-    function prune() {
-      chosen = parentOf(node.id);
-      return change(`Pruned “${node.name}”.`, "DELETE", `tree/nodes/${node.id}`);
-    }
-    refill(
-      title,
-      h(
-        "div.row.spread",
-        {},
-        h("h2", {}, node.name),
+      open &&
+        node.children.length > 0 &&
         h(
-          "div.row",
+          "ul",
           {},
-          h("button", { "data-key": "rename", onclick: () => rename(node) }, "Rename"),
-          node !== root && h("button", { onclick: prune }, "Prune"),
-          h(
-            "button.primary",
-            {
-              onclick: () =>
-                changeList(
-                  `Your list is now ${count(leaves, "action")} from “${node.name}”.`,
-                  "POST",
-                  "actions/concepts",
-                  { node: node.id },
-                ),
-            },
-            `Use as my list (${count(leaves, "action")})`,
-          ),
+          node.children.map((child) => branch(child, current)),
         ),
-      ),
     );
   }
 
   function rename(node) {
-    const input = h("input.grow", { value: node.name, required: true, "aria-label": "New name" });
-    function onsubmit(event) {
-      event.preventDefault();
-      return change(`Renamed “${node.name}”.`, "PATCH", `tree/nodes/${node.id}`, {
-        name: input.value,
-      });
-    }
-    fill(
-      title,
-      h(
+    draw((renaming = node));
+    const control = page.querySelector(node ? ".concept input" : ".concept button");
+    control?.focus();
+    control?.select?.();
+  }
+
+  function title(node) {
+    const address = ({ id, revision }) => `tree/nodes/${id}${query({ revision })}`;
+    const cancel = () => rename(null);
+    if (renaming?.id === node.id) {
+      const save = (fields) =>
+        change("PATCH", address(renaming), fields).then(cancel, (error) => {
+          renaming = null;
+          throw error;
+        });
+      return form(
         "form.row",
-        { onsubmit, onkeydown: (event) => event.key === "Escape" && drawTitle(node) },
-        input,
-        h("button.primary", { "data-key": "rename" }, "Save"),
-        h("button", { type: "button", onclick: () => drawTitle(node) }, "Cancel"),
+        { save, cancel },
+        h("input.grow", {
+          name: "name",
+          value: renaming.name,
+          required: true,
+          "aria-label": "New name",
+        }),
+        saveOrCancel(cancel),
+      );
+    }
+    const leaves = everyNode(node).filter((one) => !one.children.length).length;
+    const use = () =>
+      change("POST", `actions/concepts${query({ revision: state.list.revision })}`, {
+        node: node.id,
+      });
+    return h(
+      "div.row.spread",
+      { key: node.id },
+      h("h2", {}, node.name),
+      h(
+        "div.row",
+        {},
+        h("button", { onclick: () => rename(node) }, "Rename"),
+        node !== root && h("button", { onclick: () => change("DELETE", address(node)) }, "Prune"),
+        h("button.primary", { onclick: use }, `Use as my list (${count(leaves, "action")})`),
       ),
     );
-    input.select();
-  }
-
-  async function drawPhotos() {
-    const id = chosen;
-    const { items, total } = await get(`tree/nodes/${id}/items`, { limit: PHOTOS }, signal);
-    if (id !== chosen) return;
-    grid.show(items);
-    fill(
-      note,
-      !total
-        ? "None of this concept’s photos is in this collection. Start Gerund with the folder that the tree was made from."
-        : total > items.length
-          ? `The ${items.length} most typical of ${count(total, "photo")}`
-          : count(total, "photo"),
-    );
-  }
-
-  function choose(id) {
-    const node = everyNode(root).find((one) => one.id === id) ?? root;
-    chosen = node.id;
-    for (let above = chosen; above; above = parentOf(above)) unfolded.add(above);
-    history.replaceState(null, "", `#/tree${query({ node: chosen })}`);
-    drawOutline();
-    drawTitle(node);
-    return drawPhotos();
   }
 
   function draw() {
-    if (signal.aborted) return;
-    if (!root) {
-      return fill(
+    const building =
+      state.status.jobs.some(({ stage }) => stage === "Building the tree") &&
+      emptyState(
+        "tree",
+        "Reading the captions",
+        "Finding the actions and grouping them can take a few minutes.",
+        h("progress", { "aria-label": "Reading" }),
+      );
+    if (building || !root) {
+      const advice =
+        "Gerund can find the actions in your photos’ captions, and group them into a tree. Captions may be in one file, inside the photos, or in text files beside them.";
+      return render(
         page,
         heading("Concepts"),
-        emptyState(
-          "tree",
-          "No concept tree yet",
-          "If your photos have captions, Gerund can find the actions in them and group them into a tree. They may be in one file, inside the photos, or in text files beside them.",
-          openers("button.primary"),
-        ),
+        building || emptyState("tree", "No concept tree yet", advice, openers("button.primary")),
       );
     }
-    if (!outline.isConnected) {
-      fill(
-        page,
-        heading(
-          "Concepts",
-          "The actions found in your captions, grouped by what they look like and mean.",
-          openers("button"),
-          h("a.button", { href: "/api/tree/file", download: "tree.json" }, "Save as JSON"),
+    const node = chosen();
+    const { items = [], total } = photos?.id === node.id ? photos : {};
+    render(
+      page,
+      heading(
+        "Concepts",
+        "Actions, from broad to narrow. Any branch can be your list.",
+        openers("button"),
+        h("a.button", { href: "/api/tree/file", download: "tree.json" }, "Save as JSON"),
+      ),
+      h(
+        "div.concepts",
+        {},
+        h("nav.outline.panel", { "aria-label": "Concepts" }, h("ul", {}, branch(root, node))),
+        h(
+          "section.concept.stack",
+          {},
+          title(node),
+          h("p.muted.summary", { role: "status" }, holdings(node, items, total)),
+          grid(items),
         ),
-        h("div.concepts", {}, outline, h("section.concept.stack", {}, title, note, grid.element)),
-      );
-    }
-    return choose(chosen);
+      ),
+    );
   }
 
-  watch("change", () => outline.isConnected && drawPhotos(), signal);
-  await draw();
+  return follow(signal, load);
+}
+
+function holdings(node, items, total) {
+  if (total === undefined) return null;
+  if (total > items.length) return `The first ${items.length} of ${count(total, "file")}`;
+  if (total) return count(total, "file");
+  return node.photos
+    ? "None of this concept’s photos is in this collection. Start Gerund with the folder that the tree was made from."
+    : "No file has one of these actions under your present list.";
 }

@@ -1,133 +1,179 @@
-// A video's page: the player, a timeline that seeks, and corrections to any stretch of it.
+// A video's page: the player with its people, the timelines, and corrections to any stretch.
 
-import { get, watch } from "../api.js";
-import { field, fill, h, refill, shortcuts } from "../dom.js";
-import { NONE, clock, percent, query, span } from "../format.js";
-import { actionLabel, choiceKeys, choices, colour, correct, yours } from "../parts/answers.js";
+import { refresh } from "../api.js";
+import { h } from "../dom.js";
+import { announce } from "../edits.js";
+import { asking, clock, percent, span } from "../format.js";
+import { actionLabel, choiceKeys, choices, correct, yours } from "../parts/answers.js";
+import { givenAnswers } from "../parts/given.js";
+import { Marks } from "../parts/marks.js";
+import { boxes } from "../parts/pictures.js";
+import { Player } from "../parts/player.js";
+import { Timeline } from "../parts/timeline.js";
 import { toast } from "../parts/toast.js";
+import { boxAt, fetchTracks, personTools } from "../parts/tracks.js";
 
-export function show(body, item, { parameters, signal }) {
-  let { stretches } = item;
-  let now = Number(parameters.at ?? 0);
-  let current = null;
-  const duration = () => stretches.at(-1)?.end ?? 0;
-  const player = makePlayer(item, now, moveTo);
+const LISTED = 40; // stretches around the playhead
+const SHORTEST = 0.05;
 
-  const track = h("div.track");
-  const timeline = h(
-    "div.timeline",
-    {
-      role: "slider",
-      tabindex: 0,
-      "aria-label": "Timeline",
-      "aria-valuemin": 0,
-      onpointerdown: (event) => (timeline.setPointerCapture(event.pointerId), scrub(event)),
-      onpointermove: (event) => timeline.hasPointerCapture(event.pointerId) && scrub(event),
-      onkeydown(event) {
-        const to = {
-          ArrowLeft: now - 1,
-          ArrowRight: now + 1,
-          PageDown: now - 10,
-          PageUp: now + 10,
-          Home: 0,
-          End: duration(),
-        }[event.key];
-        if (to === undefined) return;
-        event.preventDefault();
-        seek(to);
-      },
-    },
-    track,
-    h("span.playhead"),
-  );
-  const time = h("span");
-  const length = h("span");
-  const legend = h("ul.legend", { "aria-label": "Time for each action" });
-  const list = h("ol.stretches");
-  const editor = h("section.panel.padded.stack");
-  const [from, to] = [0, 1].map(() => h("input", { type: "number", min: 0, step: "any" }));
+const stretchAt = ({ stretches }, time) =>
+  stretches.find(({ end }) => time + 0.001 < end) ?? stretches.at(-1);
 
-  function scrub(event) {
-    const { left, width } = timeline.getBoundingClientRect();
-    seek(((event.clientX - left) / width) * duration());
+export function open(file) {
+  const { signal, draw: redraw } = file;
+  const length = () => file.item.stretches.at(-1)?.end ?? player.end ?? 0;
+  const player = new Player(file.item, { end: Infinity, redraw, signal });
+  const marks = new Marks({ redraw, now: () => player.time });
+  const tools = personTools({ redraw, follow: (person) => file.pick({ person }) });
+  const timeline = new Timeline({
+    redraw,
+    move,
+    drop,
+    seek: (time) => player.seek(time),
+    pick: ({ person, group }) => file.pick({ person, group }),
+    mark: (start, end) => marks.set({ start, end }),
+  });
+  let tracks = { revision: null, of: new Map() };
+  let shown = null;
+  let dragged = null; // the question and stretch whose end is on the move
+  let started = false;
+
+  async function update() {
+    const { item, tier, parameters } = file;
+    if (tier) player.end = length();
+    if (tier && !started) {
+      // A link's times are rounded, so the stretch in their middle is the one that it means.
+      const [at, until] = [
+        Number(parameters.at) || 0,
+        Number(parameters.until ?? parameters.at) || 0,
+      ];
+      player.seek(Math.max(at, stretchAt(tier, (at + until) / 2).start));
+      started = true;
+    }
+    if (item.tracks !== tracks.revision)
+      tracks = { revision: item.tracks, of: await fetchTracks(item.id, signal) };
   }
 
-  function seek(seconds) {
-    moveTo(Math.min(Math.max(seconds, 0), duration()));
-    player.seek(now);
+  async function save(question, action) {
+    const edit = await correct(question, action);
+    await refresh();
+    announce(edit);
   }
 
-  function moveTo(seconds) {
-    now = seconds;
-    const here = stretches.find(({ end }) => now + 0.001 < end) ?? stretches.at(-1);
-    timeline.style.setProperty("--at", now / duration());
-    timeline.ariaValueNow = now.toFixed(1);
-    timeline.ariaValueText = `${clock(now)}, ${here?.action ?? NONE}`;
-    fill(time, clock(now));
-    if (here === current) return;
-    // Times that the user has marked stay while they scrub on to find the other end.
-    const marked = current && (from.value !== from.defaultValue || to.value !== to.defaultValue);
-    current = here;
-    [...list.children].forEach(
-      (row, place) => (row.firstChild.ariaCurrent = stretches[place] === here ? "true" : null),
+  function move(side, time) {
+    const { question, stretch, range } = shown;
+    if (!marks.active) dragged = { question, stretch, tier: file.tier };
+    const [low, high] =
+      side === "start" ? [0, range.end - SHORTEST] : [range.start + SHORTEST, length()];
+    marks.set({ [side]: (time = Math.min(Math.max(time, low), high)) });
+    player.pause();
+    player.seek(time);
+  }
+
+  /** Where a stretch has grown it takes the time, and where it has shrunk its neighbour does. */
+  async function drop() {
+    if (!dragged) return;
+    const [{ question, stretch, tier }, { start, end }] = [dragged, shown.range];
+    const beside = (by) => tier.stretches[tier.stretches.indexOf(stretch) + by]?.action ?? null;
+    const changes = [
+      (start < stretch.start || end > stretch.end) && [start, end, stretch.action],
+      start > stretch.start && [stretch.start, start, beside(-1)],
+      end < stretch.end && [end, stretch.end, beside(1)],
+    ].filter(Boolean);
+    dragged = null;
+    await Promise.all(
+      changes.map(([start, end, action]) => save({ ...question, start, end }, action)),
     );
-    if (!marked)
-      [
-        [from, here.start],
-        [to, here.end],
-      ].forEach(([box, value]) => (box.value = box.defaultValue = round(value)));
-    const mark = (box, label) =>
+    player.seek(Math.min(Math.max(player.time, start), end - SHORTEST));
+    marks.clear();
+  }
+
+  function editor(item, tier) {
+    const here = stretchAt(tier, player.time);
+    const range = marks.range(here);
+    const stretch =
+      marks.active && range.start < range.end
+        ? stretchAt(tier, (range.start + range.end) / 2)
+        : here;
+    const whole = stretch.start <= range.start && range.end <= stretch.end;
+    const question = { ...item, person: tier.person, group: tier.group, ...range };
+    const fault = marks.fault(length());
+    const choose = (action) =>
+      fault
+        ? toast(`Not saved. ${fault}`, { failed: true })
+        : ((dragged = null), save(question, action));
+    shown = {
+      question,
+      stretch,
+      range,
+      choose,
+      actions: stretch.away ? tier.actions : stretch.actions,
+    };
+    const offered = { group: tier.group, actions: shown.actions };
+    return [
+      h("h2", {}, asking(tier)),
+      tools(item, tier.person, player.time),
+      marks.view(length()),
+      dragged && h("p.note.small", {}, "Let go, or press Enter, to save the new end."),
+      stretch.away && whole
+        ? ((shown.choose = () => {}), h("p.muted", {}, "This person is not in the picture now."))
+        : choices({ ...offered, action: whole ? stretch.action : undefined }, choose),
+    ];
+  }
+
+  function overlay({ tiers }, chosen) {
+    const people = [...Map.groupBy(tiers, ({ person }) => person)].flatMap(([person, own]) => {
+      const now = own.map((tier) => stretchAt(tier, player.time));
+      if (!tracks.of.has(person) || now.some(({ away }) => away)) return [];
+      const box = boxAt(tracks.of.get(person), player.time);
+      return {
+        person,
+        box,
+        actions: now.map(({ action }) => action),
+        chosen: person === chosen.person,
+      };
+    });
+    return boxes(people, (person) => file.pick({ person }));
+  }
+
+  function stretchList(tier) {
+    const all = tier.stretches.filter(({ away }) => !away);
+    const here = stretchAt(tier, player.time);
+    const after = all.findIndex(({ end }) => end > player.time);
+    const first = Math.floor((after < 0 ? all.length - 1 : after) / LISTED) * LISTED;
+    const row = (one) =>
       h(
-        "div.mark",
-        {},
-        field(`${label} (seconds)`, box),
+        "li",
+        { key: one.start },
         h(
           "button",
           {
-            "aria-label": `Set “${label}” to now`,
-            "data-key": label,
-            onclick: () => (box.value = round(now)),
+            "aria-current": one === here && "true",
+            onclick: () => (unmark(), player.seek(one.start)),
           },
-          "Now",
+          h("span.muted", {}, span(one)),
+          actionLabel(one.action),
+          one.corrected ? yours() : h("span.score", {}, percent(one.score)),
         ),
       );
-    refill(
-      editor,
-      h("h2", {}, "What is happening here?"),
-      h("div.row.even", {}, mark(from, "From"), mark(to, "To")),
-      choices(here, choose),
+    return h(
+      "section.panel.padded.stack",
+      { key: "stretches" },
+      h("h2", {}, all.length > LISTED ? "Stretches near the playhead" : "Stretches"),
+      h("ol.stretches", {}, all.slice(Math.max(first - 1, 0), first + LISTED + 1).map(row)),
     );
   }
 
-  async function choose(action) {
-    const exact = (box) =>
-      stretches
-        .flatMap(({ start, end }) => [start, end])
-        .find((edge) => round(edge) === box.value) ?? Number(box.value);
-    const stretch = { id: item.id, start: exact(from), end: exact(to) };
-    const undo = await correct(stretch, action);
-    current = null;
-    moveTo(now);
-    toast(`Saved: ${span(stretch)} is “${action ?? NONE}”.`, { undo });
-  }
-
-  function draw() {
-    timeline.ariaValueMax = duration();
-    fill(length, clock(duration()));
-    fill(
-      track,
-      stretches.map((one) =>
-        h("span", {
-          title: `${one.action ?? NONE}, ${span(one)}`,
-          "--colour": colour(one.action),
-          "--from": one.start / duration(),
-          "--share": (one.end - one.start) / duration(),
-        }),
-      ),
-    );
-    fill(
-      legend,
-      [...Map.groupBy(stretches, ({ action }) => action)].map(([action, parts]) =>
+  const legend = ({ stretches }) =>
+    h(
+      "ul.legend",
+      { "aria-label": "Time for each action" },
+      [
+        ...Map.groupBy(
+          stretches.filter(({ away }) => !away),
+          ({ action }) => action,
+        ),
+      ].map(([action, parts]) =>
         h(
           "li",
           {},
@@ -136,125 +182,70 @@ export function show(body, item, { parameters, signal }) {
         ),
       ),
     );
-    refill(
-      list,
-      stretches.map((one) =>
-        h(
-          "li",
-          {},
-          h(
-            "button",
-            { "data-key": String(one.start), onclick: () => ((current = null), seek(one.start)) },
-            h("span.muted", {}, span(one)),
-            actionLabel(one.action),
-            one.corrected ? yours() : h("span.score", {}, percent(one.score)),
-          ),
-        ),
-      ),
-    );
-    if (stretches.length) moveTo(now);
-    else fill(editor, h("p.muted", {}, "This video’s timeline is not ready yet."));
-  }
 
-  fill(
-    body,
-    h(
-      "div.stack",
+  function view() {
+    const { item, tier } = file;
+    shown = null;
+    const panel = tier
+      ? editor(item, tier)
+      : h("p.muted", {}, "This video’s timeline is not ready yet.");
+    const range =
+      shown &&
+      shown.range.start < shown.range.end &&
+      !(shown.stretch.away && !marks.active) &&
+      shown.range;
+    const lines =
+      tier &&
+      timeline.view({
+        tiers: item.tiers,
+        chosen: tier,
+        range,
+        time: player.time,
+        length: length(),
+      });
+    return h(
+      "div.split.watching",
       {},
-      player.element,
-      h("div", {}, timeline, h("div.row.spread.muted.small", {}, time, length)),
-      legend,
-    ),
-    h("div.stack", {}, editor, h("section.panel.padded.stack", {}, h("h2", {}, "Timeline"), list)),
-  );
-  draw();
-  shortcuts(
-    choiceKeys((place) =>
-      place === null
-        ? choose(null)
-        : current?.actions[place] && choose(current.actions[place].name),
-    ),
-    signal,
-  );
-  watch(
-    "change",
-    async () => {
-      const fresh = await get(`items/${item.id}`, {}, signal);
-      if (JSON.stringify(fresh.stretches) === JSON.stringify(stretches)) return;
-      ({ stretches } = fresh);
-      draw();
-    },
-    signal,
-  );
-}
-
-const round = (seconds) => String(Math.round(seconds * 100) / 100);
-
-/** The browser's own player, which gives way to frames from the server if it cannot decode. */
-function makePlayer(item, start, onmove) {
-  const video = h("video", {
-    controls: true,
-    preload: "auto",
-    "aria-label": item.name,
-    src: `/api/items/${item.id}/file#t=${start}`,
-  });
-  const still = h("img", { alt: `A frame of ${item.name}` });
-  const stage = h("div.stage", {}, video);
-  const element = h("div.stack", {}, stage);
-  let wanted = start;
-  let playing = null;
-
-  // One frame is fetched at a time, and then the latest one asked for.
-  function showFrame() {
-    const source = `/api/items/${item.id}/picture${query({ size: 960, at: round(wanted), version: item.version })}`;
-    if (still.complete && still.getAttribute("src") !== source) still.src = source;
-  }
-  still.addEventListener("load", showFrame);
-
-  const play = h("button", { onclick: () => (playing ? pause() : resume()) }, "Play frames");
-  function pause() {
-    playing = clearInterval(playing);
-    fill(play, "Play frames");
-  }
-  function resume() {
-    const end = item.stretches.at(-1)?.end ?? 0;
-    if (wanted >= end) wanted = 0;
-    fill(play, "Pause");
-    playing = setInterval(() => {
-      wanted = Math.min(wanted + 0.25, end);
-      if (wanted >= end || !still.isConnected) pause();
-      onmove(wanted);
-      showFrame();
-    }, 250);
-  }
-
-  function useFrames() {
-    fill(stage, still);
-    fill(
-      element,
-      stage,
       h(
-        "p.note.row",
+        "div.stack",
         {},
-        h(
-          "span.grow",
-          {},
-          "Your browser cannot play this format, so Gerund shows its frames. Click or drag on the timeline.",
-        ),
-        play,
+        player.view(tier && overlay(item, tier), tier && timeline.tools()),
+        lines,
+        tier && legend(tier),
+      ),
+      h(
+        "div.stack",
+        {},
+        h("section.panel.padded.stack", { key: "answer", tabindex: -1 }, panel),
+        tier && stretchList(tier),
+        givenAnswers(item),
       ),
     );
-    showFrame();
   }
-  video.addEventListener("error", useFrames);
-  video.addEventListener("loadeddata", () => video.videoWidth || useFrames()); // it knows only the sound's codec
-  video.addEventListener("timeupdate", () => video.isConnected && onmove(video.currentTime));
-  return {
-    element,
-    seek(seconds) {
-      wanted = seconds;
-      if (video.isConnected) video.currentTime = seconds;
-      else showFrame();
-    },
+
+  function unmark() {
+    dragged = null;
+    marks.clear();
+    return true;
+  }
+
+  function jump(by) {
+    const { stretches } = file.tier;
+    const next = stretches[stretches.indexOf(stretchAt(file.tier, player.time)) + by];
+    if (next) (unmark(), player.seek(next.start));
+  }
+
+  const ready = (act) => () => shown && act();
+  const keys = {
+    ...choiceKeys(() => shown),
+    " ": () => player.toggle(),
+    "[": ready(() => marks.set({ start: player.time })),
+    "]": ready(() => marks.set({ end: player.time })),
+    ",": ready(() => jump(-1)),
+    ".": ready(() => jump(1)),
+    "+": ready(() => timeline.zoom(2)),
+    "=": ready(() => timeline.zoom(2)),
+    "-": ready(() => timeline.zoom(0.5)),
   };
+  return { view, update, keys, escape: () => marks.active && unmark() };
 }
