@@ -1,139 +1,164 @@
-"""The default recognizer on the test photos: accuracy, "none of these", and calibration.
+"""The default answers on the test photos, as mixed folders: with a list, and with none.
 
     python benchmarks/answers.py --data DIR
 
-Each figure is given for the shipped calibration, and for one fitted without the set in question.
+It goes through `gerund.tag`, so the first run encodes about 3,000 photos. It uses only what
+release 0.2.0 has too, so the two can be compared.
 """
 
+import argparse
+import csv
 import re
-import sys
+from collections import Counter, defaultdict
 from pathlib import Path
 
 import numpy as np
+from nltk.stem import PorterStemmer
+from sklearn.metrics import average_precision_score
 
-from gerund.answering.deciding import STRICTNESS, answerable
-from gerund.encoders.loading import load_encoder
-from gerund.media.photos import open_photo
-from gerund.model import metrics
-from gerund.model.actions import Action
-from gerund.readers.captions import read_captions
-from gerund.readers.labels import read_labels
-from gerund.recognizers.base import shown_scores
-from gerund.recognizers.zero_shot.calibration import calibration
-from gerund.recognizers.zero_shot.phrase_bank import phrase_bank
-from gerund.recognizers.zero_shot.recognizer import ZeroShotRecognizer, calibrated_scorer
-from gerund.recognizers.zero_shot.vocabulary import vocabulary
+import gerund
 
-sys.path.insert(0, str(Path(__file__).parent.parent / "training"))
-from action_sets import SETS, data_folder, draws, evidence_for, load, load_sets
-from calibration import calibrate, captioned_pairs
+SETS = ("stanford40", "ucf101", "har15")
+DRAWS = 10
 
 
-def whole_list(bank, photos, known, weights):
-    scores = calibrated_scorer(evidence_for(bank, known), weights)(photos.photos)
-    shown = shown_scores(scores)
-    best, right = shown.max(axis=1), shown.argmax(axis=1) == photos.labels
-    figures = {"top-1": right.mean(), "ECE": metrics.calibration_error(best, right)}
-    figures["ECE, 15 bins"] = metrics.calibration_error(best, right, 15)
-    for strictness in (STRICTNESS, 0.75, 0.9):
-        answered = answerable(scores.fits, best, strictness)
-        figures[f"strictness {strictness}: answered"] = answered.mean()
-        figures[f"strictness {strictness}: precision"] = right[answered].mean()
-    return figures
-
-
-def part_list(bank, photos, known, weights, size, unheard_of):
-    rows = []
-    for kept, rest in draws(len(photos.actions), size, 20):
-        evidence = evidence_for(bank, known[kept], known[rest] if unheard_of else None)
-        scores = calibrated_scorer(evidence, weights)(photos.photos)
-        best, listed = shown_scores(scores).max(axis=1), np.isin(photos.labels, kept)
-        answered = answerable(scores.fits, best)
-        areas = [metrics.auroc(values, listed) for values in (scores.fits, best)]
-        rows.append([*areas, answered[listed].mean(), 1 - answered[~listed].mean()])
-        right = kept[scores.probabilities.argmax(axis=1)] == photos.labels
-        rows[-1].append(metrics.calibration_error(best, right))
-    names = ("AUROC of fits", "AUROC of the best score", "listed answered", "unlisted null", "ECE")
-    return dict(zip(names, np.mean(rows, axis=0), strict=True))
-
-
-def show(title, figures):
-    print(f"\n{title:44}" + "".join(f"{name:>12}" for name in (*SETS, "mean")))
-    for name in figures[0]:
-        values = [row[name] for row in figures]
-        print(f"  {name:42}" + "".join(f"{x:12.3f}" for x in (*values, np.mean(values))))
-
-
-def several_actions(data, encoder, flickr):
-    labels = read_labels(data / "captions/flickr8k/test-actions.csv")
-    names = sorted({label.action for label in labels})
-    files = sorted({label.path.name for label in labels})
-    truth = np.zeros((len(files), len(names)), bool)
-    for label in labels:
-        truth[files.index(label.path.name), names.index(label.action)] = True
-    by_name = dict(zip((Path(path).name for path in flickr.paths), flickr.photos, strict=True))
-    actions = tuple(map(Action, names))
-    scores = ZeroShotRecognizer(actions).scorer(actions, encoder)(
-        np.stack([*map(by_name.get, files)])
+def judged(folder, actions):
+    """By photo: whether it is listed, is answered and has the right best action, and its score."""
+    results = gerund.tag(folder, actions, top=1)
+    labels = [Path(result.path).parent.name for result in results]
+    return (
+        np.isin(labels, actions),
+        np.array([result.action is not None for result in results]),
+        np.array([result.actions[0].name for result in results]) == labels,
+        np.array([result.actions[0].score for result in results]),
     )
-    print("\nFlickr8k's test actions (model-labelled, incomplete)")
-    for multi in (False, True):
-        shown = shown_scores(scores, multi)
-        said = shown >= STRICTNESS
+
+
+def calibration_error(scores, right):
+    bins = np.minimum(10 * scores, 9).astype(int)
+    return np.abs(np.bincount(bins, scores - right)).sum() / len(scores)
+
+
+def with_lists(folder):
+    actions = sorted(path.name for path in folder.iterdir())
+    listed, answered, _, scores = map(
+        np.concatenate, zip(*(judged(folder, [x]) for x in actions), strict=True)
+    )
+    precision, recall = listed[answered].mean(), answered[listed].mean()
+    figures = {
+        "one action: precision": precision,
+        "one action: mean score of the answers": scores[answered].mean(),
+        "one action: recall": recall,
+        "one action: F1": 2 * precision * recall / (precision + recall),
+    }
+    random, halves = np.random.default_rng(0), []
+    for _ in range(DRAWS):
+        half = random.permutation(actions)[: (len(actions) + 1) // 2].tolist()
+        listed, answered, right, scores = judged(folder, half)
+        halves.append([answered[listed].mean(), 1 - answered[~listed].mean()])
+        halves[-1].append(calibration_error(scores, right))
+    names = ("half: listed photos answered", "half: unlisted photos null", "half: ECE")
+    _, answered, right, scores = judged(folder, actions)
+    return (
+        figures
+        | dict(zip(names, np.mean(halves, axis=0), strict=True))
+        | {
+            "all: top-1": right.mean(),
+            "all: answered": answered.mean(),
+            "all: answers right": right[answered].mean(),
+            "all: ECE": calibration_error(scores, right),
+        }
+    )
+
+
+def several_actions(flickr):
+    true = defaultdict(set)
+    with (flickr / "test-actions.csv").open(encoding="utf-8") as file:
+        for row in csv.DictReader(file):
+            true[flickr / row["path"]].add(row["action"])
+    names = sorted(set().union(*true.values()))
+    truth = np.array([[name in own for name in names] for own in true.values()])
+
+    def scores(actions, **options):
+        results = gerund.tag(list(true), actions, top=len(actions), **options)
+        by_name = [{x.name: x.score for x in result.actions} for result in results]
+        said = [result.present or [result.action] for result in results]
+        return np.array(
+            [
+                [(own[x], x in given) for x in actions]
+                for own, given in zip(by_name, said, strict=True)
+            ]
+        )
+
+    print(f"\n{len(truth)} Flickr8k photos, {len(names)} model-labelled, incomplete actions")
+    for title, table in [
+        ("each alone", np.hstack([scores([name]) for name in names])),
+        ("all", scores(names)),
+        ("all, --multi", scores(names, multi=True)),
+    ]:
+        said = table[..., 1] > 0
         print(
-            f"  multi={multi}: mAP {metrics.mean_average_precision(shown, truth):.3f},",
-            f"precision {truth[said].mean():.3f}, recall {said[truth].mean():.3f},",
-            f"recall with several true {said[truth & (truth.sum(1) > 1)[:, None]].mean():.3f},",
-            f"ECE {metrics.calibration_error(shown.ravel(), truth.ravel()):.3f}",
+            f"  {title:14}precision {truth[said].mean():.2f}, recall {said[truth].mean():.2f},",
+            f"where several are true {said[truth & (truth.sum(1) > 1)[:, None]].mean():.2f},",
+            f"mAP {average_precision_score(truth, table[..., 0]):.3f}",
         )
 
 
-def without_people(data, encoder, lists):
-    """COCO's photos whose captions mention no person, against each list."""
-    coco, folder = data / "captions/coco/captions.json", data / "captions/coco/images"
-    people = re.compile(r"\b(man|men|woman|women|boy|girl|child|people|person)\b", re.I)
-    captions = read_captions(coco)
-    files = sorted(
-        {x.photo for x in captions} - {x.photo for x in captions if people.search(x.text)}
-    )
-    photos = encoder.encode_images(open_photo(folder / file) for file in files)
-    fits = [ZeroShotRecognizer(x).scorer(x, encoder)(photos).fits for x in lists]
+def built_in_list(flickr):
+    stem, stems = PorterStemmer().stem, defaultdict(set)
+    for line in (flickr / "test.token.txt").read_text("utf-8").splitlines():
+        photo, caption = line.split("\t")
+        stems[photo.split("#")[0]].update(map(stem, re.findall("[a-z]+", caption.lower())))
+    given = [x for x in gerund.tag([flickr / "images" / name for name in stems]) if x.action]
+    named = np.mean([stem(x.action.split()[0]) in stems[Path(x.path).name] for x in given])
+    [(commonest, count)] = Counter(x.action for x in given).most_common(1)
     print(
-        f"Of {len(files)} COCO photos with no people, null:", *(sum(x < STRICTNESS) for x in fits)
+        f"\nNo list, on Flickr8k: {len(given) / len(stems):.1%} answered, verb in a caption for",
+        f'{named:.1%}, mean score {np.mean([x.answer_score for x in given]):.2f}, "{commonest}"',
+        f"for {count / len(given):.1%}",
     )
+
+
+def by_group(pairs):
+    scenes, groups = defaultdict(set), defaultdict(list)
+    for result in gerund.tag(pairs):
+        path = Path(result.path)
+        scenes[path.parent.name].add(result.action)
+        groups[path.stem].append(result)
+    differing = {name: said for name, said in scenes.items() if len(said - {None}) > 1}
+    print(f"\nPAIRS: one answer in {len(scenes) - len(differing)} of {len(scenes)} scenes")
+    print(*(f"  {name}: {said}" for name, said in differing.items()), sep="\n")
+    for group, results in groups.items():
+        given = [x for x in results if x.action]
+        print(
+            f"  {group:12} {len(given)} answered,",
+            f"mean score {np.mean([x.answer_score for x in given]):.2f},",
+            Counter(x.action for x in given).most_common(3),
+        )
+
+
+def without_people(coco):
+    with (coco / "boxes.csv").open(encoding="utf-8") as file:
+        peopled = {coco / row["path"] for row in csv.DictReader(file)}
+    results = gerund.tag(coco / "images")
+    for title, wanted in (("with people", True), ("with no one", False)):
+        said = [x.action is not None for x in results if (Path(x.path) in peopled) == wanted]
+        print(f"COCO photos {title}: {sum(said)} of {len(said)} answered")
 
 
 def main():
-    data, bank, encoder = data_folder(__doc__), phrase_bank(), load_encoder()
-    train, test = load_sets(data, "train"), load_sets(data, "test")
-    known = {name: bank.prototypes(test[name].actions, encoder) for name in SETS}
-    captioned = captioned_pairs(data, bank, encoder)
-    others = {name: [(train[x], known[x]) for x in SETS if x != name] for name in SETS}
-    for title, weights in [
-        ("shipped", dict.fromkeys(SETS, calibration())),
-        ("set left out", {name: calibrate(bank, others[name], captioned) for name in SETS}),
-    ]:
-        cases = [(bank, test[name], known[name], weights[name]) for name in SETS]
-        show(f"{title}: whole list", [whole_list(*case) for case in cases])
-        for label, size, unheard_of in [
-            ("half, rest unheard of", None, True),
-            ("half", None, False),
-            ("two actions", 2, False),
-            ("one action", 1, False),
-        ]:
-            sizes = [size or (len(test[name].actions) + 1) // 2 for name in SETS]
-            figures = [part_list(*x, n, unheard_of) for x, n in zip(cases, sizes, strict=True)]
-            show(f"{title}: {label}", figures)
-
-    flickr = load(data, "flickr8k", "test")
-    score = ZeroShotRecognizer(vocabulary()).scorer(vocabulary(), encoder)
-    answered = [score(x.photos).fits >= STRICTNESS for x in (*test.values(), flickr)]
-    print(
-        "\nAnswered from the vocabulary (the sets, then Flickr8k):",
-        *(f"{x.mean():.3f}" for x in answered),
-    )
-    without_people(data, encoder, [*(x.actions for x in test.values()), vocabulary()])
-    several_actions(data, encoder, flickr)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True)
+    data = parser.parse_args().data.resolve()
+    built_in_list(data / "captions/flickr8k")
+    by_group(data / "people/pairs")
+    without_people(data / "people/coco")
+    several_actions(data / "captions/flickr8k")
+    figures = [with_lists(data / "photos" / name / "test") for name in SETS]
+    print("\n" + " " * 40 + "".join(f"{name:>12}" for name in (*SETS, "mean")))
+    for name in figures[0]:
+        values = [row[name] for row in figures]
+        print(f"{name:40}" + "".join(f"{x:12.3f}" for x in (*values, np.mean(values))))
 
 
 if __name__ == "__main__":

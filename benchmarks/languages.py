@@ -8,16 +8,16 @@ A model wrote the translations. The product has seen none of them, and no Swedis
 import sys
 from dataclasses import replace
 from pathlib import Path
+from unittest.mock import patch
 
 from gerund.answering.deciding import STRICTNESS
 from gerund.encoders.loading import load_encoder
 from gerund.readers.actions import to_actions
-from gerund.recognizers.zero_shot.calibration import calibration
+from gerund.recognizers.zero_shot import names as reading
 from gerund.recognizers.zero_shot.phrase_bank import phrase_bank
-from gerund.recognizers.zero_shot.recognizer import calibrated_scorer
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "training"))
-from action_sets import data_folder, evidence_for, load
+from action_sets import data_folder, load
 
 LISTS = {
     "German": "telefonieren, klatschen, Rad fahren, tanzen, trinken, essen, kämpfen, umarmen, "
@@ -36,14 +36,15 @@ LISTS = {
 
 
 def main():
-    test, encoder, bank = load(data_folder(__doc__), "har15", "test"), load_encoder(), phrase_bank()
+    test, encoder = load(data_folder(__doc__), "har15", "test"), load_encoder()
+    bank = phrase_bank(encoder.space)
     unmoved = replace(bank, foreign=0 * bank.foreign)
     print("| Names | Top-1 | Null | Top-1, unmoved | Null, unmoved |\n" + "|---" * 5 + "|")
     for language, names in ({"English": test.actions} | LISTS).items():
         cells = []
         for each in (bank, unmoved):
-            evidence = evidence_for(each, each.prototypes(to_actions(names), encoder))
-            scores = calibrated_scorer(evidence, calibration())(test.photos)
+            with patch.object(reading, "phrase_bank", return_value=each):
+                scores = reading.read_names(to_actions(names), encoder).logits(test.photos).scores()
             right = scores.probabilities.argmax(axis=1) == test.labels
             cells += [f"{100 * right.mean():.1f}", f"{(scores.fits < STRICTNESS).mean():.0%}"]
         print(f"| {language} | {' | '.join(cells)} |")

@@ -1,4 +1,4 @@
-"""What each part of the default recognizer adds to top-1, and what other ideas would add.
+"""What each part of the default recognizer adds to top-1.
 
     python benchmarks/recipe.py --data DIR
 
@@ -12,69 +12,45 @@ from pathlib import Path
 import numpy as np
 
 from gerund.encoders.loading import load_encoder
-from gerund.lexicon.wordnet import wordnet
-from gerund.model.arrays import unit
-from gerund.model.odds import softmax
-from gerund.recognizers.attributes.photos import attribute_reader
-from gerund.recognizers.zero_shot.calibration import crowding
-from gerund.recognizers.zero_shot.phrase_bank import blend, glossary, phrase_bank
-from gerund.recognizers.zero_shot.wording import DESCRIBED, TEMPLATES, encode_actions
-from gerund.verbs.shipped import predict_attributes
+from gerund.recognizers.zero_shot.calibration import SCALE, calibration, log_odds
+from gerund.recognizers.zero_shot.evidence import overlap_of
+from gerund.recognizers.zero_shot.phrase_bank import blend, phrase_bank
+from gerund.recognizers.zero_shot.wording import TEMPLATES, encode_actions
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "training"))
-from action_sets import SETS, data_folder, known_entries, load_sets
+from action_sets import SETS, data_folder, evidence_for, known_entries, load_sets
 
 
-def definition(action):
-    """The first sense of the whole name, or else of its last word."""
-    words = action.words.split()
-    senses = wordnet().synsets("_".join(words)) or wordnet().synsets(words[-1])
-    return replace(action, description=senses[0].definition().split(";")[0] if senses else "")
-
-
-def random_words(action, words):
-    random = np.random.default_rng(list(action.name.encode()))
-    return replace(action, description=" ".join(random.choice(words, 8)))
-
-
-def recipes(actions, bank, encoder):
+def recipes(actions, encoder):
     """Each recipe's function from photos to logits."""
+    bank, weights = phrase_bank(encoder.space), calibration(encoder.space).choice
     names = encode_actions(actions, TEMPLATES, encoder)
     plain = encode_actions(actions, ["this is a photo of {}."], encoder)
-    words = sorted({word for entry in glossary() for word in entry.description.split()})
-
-    def corrected(texts):
-        known = bank.corrected(texts, np.ones(len(texts), bool))
-        return lambda photos: 100 * known(photos) - crowding(known.meanings)
-
-    def described(others):
-        return corrected(blend(names, encode_actions(others, [DESCRIBED], encoder)))
-
-    shipped = corrected(blend(names, bank.borrowed_descriptions(names)))
-    kept = ~known_entries(bank, bank.prototypes(actions, encoder))
+    human, known = np.ones(len(actions), bool), bank.prototypes(actions, encoder)
+    kept = ~known_entries(bank, known)
     unknown = replace(bank, names=bank.names[kept], descriptions=bank.descriptions[kept])
-    neighbours = softmax(50 * names @ bank.names.T) @ bank.names
-    seen, signatures = attribute_reader(encoder), predict_attributes([x.words for x in actions])
-    signatures = signatures - signatures.mean(axis=0)
+    withheld = bank.corrected(blend(names, unknown.borrowed_descriptions(names)), human)
+
+    def matched(listed):
+        return lambda photos: SCALE * listed(photos) - overlap_of(listed.meanings)
+
+    def weighed(evidence):
+        return lambda photos: log_odds(evidence(photos), weights)
+
     return {
         "the plain prompt": lambda photos: photos @ plain.T,
         "five wordings": lambda photos: photos @ names.T,
-        "and the corrections": corrected(names),
-        "and descriptions (shipped)": shipped,
-        "shipped, matching entries withheld": corrected(
-            blend(names, unknown.borrowed_descriptions(names))
-        ),
-        "random words for descriptions": described([random_words(x, words) for x in actions]),
-        "WordNet definitions for descriptions": described([*map(definition, actions)]),
-        "neighbours' names for descriptions": corrected(blend(names, unit(neighbours))),
-        "shipped and verb attributes": lambda photos: shipped(photos) + seen(photos) @ signatures.T,
+        "and the corrections": matched(bank.corrected(names, human)),
+        "and descriptions": matched(known),
+        "and related entries (shipped)": weighed(evidence_for(bank, known)),
+        "shipped, matching entries withheld": weighed(evidence_for(bank, withheld, known)),
     }
 
 
 def main():
-    data, bank, encoder = data_folder(__doc__), phrase_bank(), load_encoder()
+    data, encoder = data_folder(__doc__), load_encoder()
     splits = {split: load_sets(data, split) for split in ("train", "test")}
-    scorers = {name: recipes(splits["test"][name].actions, bank, encoder) for name in SETS}
+    scorers = {name: recipes(splits["test"][name].actions, encoder) for name in SETS}
     for split, sets in splits.items():
         print(f"\n{split:40}" + "".join(f"{name:>12}" for name in (*SETS, "mean")))
         for recipe in scorers[SETS[0]]:

@@ -25,6 +25,11 @@ class PhotoSet:
     labels: np.ndarray
     actions: list[Action]
 
+    def __getitem__(self, rows):
+        return PhotoSet(
+            list(np.array(self.paths)[rows]), self.photos[rows], self.labels[rows], self.actions
+        )
+
 
 def data_folder(description):
     parser = argparse.ArgumentParser(description=description)
@@ -68,6 +73,12 @@ def training_sets(data, encoder, vectors=None):
     return sets
 
 
+def residuals(photos, groups):
+    """Each photo less its group's mean."""
+    members = np.float32(np.unique(groups)[:, None] == groups)
+    return photos - members.T @ (members @ photos / members.sum(axis=1, keepdims=True))
+
+
 def draws(count, size, times):
     """Seeded splits of `count` actions into `size` listed ones and the rest."""
     random = np.random.default_rng(size)
@@ -85,7 +96,7 @@ def evidence_for(bank, listed, unheard_of=None):
     kept = np.ones(len(bank.background.vectors), bool)
     if unheard_of is not None:
         kept[: len(bank.names)] = ~known_entries(bank, unheard_of)
-    return Evidence(listed, bank.background[kept], bank.person)
+    return Evidence(listed, bank, bank.background[kept])
 
 
 def save_arrays(arrays, path):

@@ -8,10 +8,11 @@ that have no phrase bank.
 """
 
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import numpy as np
-from action_sets import draws, evidence_for, training_options, training_sets
+from action_sets import draws, evidence_for, load, training_options, training_sets
+from phrase_bank import within
 from scipy.optimize import minimize
 from sklearn.linear_model import LogisticRegression
 
@@ -22,9 +23,10 @@ from gerund.recognizers.zero_shot.evidence import PlainEvidence
 from gerund.recognizers.zero_shot.names import caution_of
 from gerund.recognizers.zero_shot.phrase_bank import phrase_bank
 
-CHOICE_TERMS = ("match", "overlap", "kin", "pattern", "echo")
+CHOICE_TERMS = ("steady", "overlap", "kin", "pattern", "echo")
 FIT_TERMS = ("match", "unlisted", "spread", "breadth", "oddity", "crowding", "length")
 PRESENCE_TERMS = ("match", "rivals", "spread", "breadth", "oddity")
+FOLDS = 4
 NOBODY = -1.5
 """Set and not fitted, as every training photo has someone in it."""
 ONE, FEW, HALF, ALL = 12, 3, 1, 0.5
@@ -48,13 +50,20 @@ def regression(names, groups):
     return named(("bias", *names), (*model.intercept_, *model.coef_[0]))
 
 
-def choice_weights(sets):
-    """A conditional logit on whole lists. A larger set counts for a little more."""
-    cases = []
-    for photos, evidence_of in sets:
-        evidence = evidence_of(np.arange(len(photos.actions)))
-        rows = caution_of(evidence) * table(evidence(photos.photos), CHOICE_TERMS).astype(float)
-        cases.append(rows - rows[np.arange(len(rows)), photos.labels, None])
+def choice_weights(bank, sets, known, everyday):
+    """A conditional logit on whole lists. A larger set counts for a little more.
+
+    The bank has seen these photos' labels, so each fold is scored by one that has not.
+    """
+    folds = [np.argsort(np.argsort(x.labels, kind="stable")) % FOLDS for x in sets]
+    cases = [np.zeros((len(x.photos), len(x.actions), len(CHOICE_TERMS))) for x in sets]
+    for fold in range(FOLDS):
+        rest = [x[own != fold] for x, own in zip(sets, folds, strict=True)]
+        unseen = bank if bank.within is None else replace(bank, within=within(rest, everyday))
+        for photos, listed, own, rows in zip(sets, known, folds, cases, strict=True):
+            evidence, held = evidence_for(unseen, listed), photos[own == fold]
+            terms = caution_of(evidence) * table(evidence(held.photos), CHOICE_TERMS)
+            rows[own == fold] = terms - terms[np.arange(len(terms)), held.labels, None]
 
     def loss(weights):
         total, slopes = 0.025 * weights @ weights, 0.05 * weights
@@ -93,15 +102,15 @@ def presence_weights(sets, names):
     return regression(names, groups)
 
 
-def calibrate(encoder, photo_sets):
+def calibrate(encoder, photo_sets, everyday):
     bank = phrase_bank(encoder.space)
+    known = [bank.prototypes(photos.actions, encoder) for photos in photo_sets]
+    choice, nobody = choice_weights(bank, photo_sets, known, everyday), {"nobody": NOBODY}
 
-    def evidence_of(photos):
-        known = bank.prototypes(photos.actions, encoder)
-        return lambda listed: evidence_for(bank, known[listed])
+    def evidence_of(actions):
+        return lambda listed: evidence_for(bank, actions[listed])
 
-    sets = [(photos, evidence_of(photos)) for photos in photo_sets]
-    choice, nobody = choice_weights(sets), {"nobody": NOBODY}
+    sets = list(zip(photo_sets, map(evidence_of, known), strict=True))
     fit, presence = fit_weights(sets, choice, FIT_TERMS), presence_weights(sets, PRESENCE_TERMS)
     return Calibration(choice, fit | nobody, presence | nobody)
 
@@ -123,8 +132,9 @@ def save(weights, space):
 
 def main():
     data, encoder, vectors = training_options(__doc__)
-    sets = training_sets(data, encoder, vectors).values()
-    save(calibrate(encoder, sets), encoder.space)
+    sets = list(training_sets(data, encoder, vectors).values())
+    everyday = load(data, "flickr8k", "train", vectors).photos
+    save(calibrate(encoder, sets, everyday), encoder.space)
     if encoder.space == DEFAULT_SPACE:
         save(calibrate_plain(encoder, sets), PLAIN)
 

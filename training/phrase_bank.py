@@ -2,9 +2,10 @@
 
     python training/phrase_bank.py --data DIR [--encoder NAME --vectors DIR]
 
-It encodes the glossary and the scenery, and sums up Flickr8k's training photos. No photo from a
-labelled action set goes in. translations.csv, which a model wrote, shows what names in other
-languages look like. Run training/vocabulary.py and training/calibration.py afterwards.
+It encodes the glossary and the scenery, and sums up Flickr8k's training photos. Of the three
+action sets' training photos, only the directions in which one label's photos differ go in, and
+no action's own look. translations.csv, which a model wrote, shows what names in other languages
+look like. Run training/vocabulary.py and training/calibration.py afterwards.
 """
 
 import csv
@@ -13,7 +14,7 @@ from itertools import islice
 from pathlib import Path
 
 import numpy as np
-from action_sets import load, save_arrays, training_options
+from action_sets import load, residuals, save_arrays, training_options, training_sets
 from sklearn.cluster import KMeans
 from sklearn.linear_model import LogisticRegression
 
@@ -25,6 +26,7 @@ from gerund.recognizers.zero_shot.wording import DESCRIBED, TEMPLATES, encode_ac
 
 CLUSTERS = 256
 NUISANCE_RANK, NUISANCE_FLOOR = 64, 0.02
+WITHIN_RANK, WITHIN_FLOOR = 128, 0.002
 DESCRIPTION_FORMS = (DESCRIBED, "{}: {}")
 
 
@@ -36,6 +38,17 @@ def nuisance(photos, texts):
     variances, directions = np.linalg.eigh(np.cov(residuals.T))
     variances, directions = variances[-NUISANCE_RANK:], directions[:, -NUISANCE_RANK:]
     return (directions * np.sqrt(variances / (variances + NUISANCE_FLOOR))).T
+
+
+def within(sets, photos):
+    """The same for photos that share a label, with the mean photo's place along each direction."""
+    spare = [len(x.photos) - len(x.actions) for x in sets]
+    rests = [residuals(x.photos, x.labels) for x in sets]
+    scatter = sum(rest.T @ rest / count**0.5 for rest, count in zip(rests, spare, strict=True))
+    variances, directions = np.linalg.eigh(scatter / np.sqrt(spare).sum())
+    variances, directions = variances[-WITHIN_RANK:], directions[:, -WITHIN_RANK:]
+    scaled = (directions * np.sqrt(variances / (variances + WITHIN_FLOOR))).T
+    return np.c_[scaled, scaled @ np.vstack([photos[::3], *(x.photos for x in sets)]).mean(axis=0)]
 
 
 def foreign(data, names, encoder):
@@ -71,6 +84,7 @@ def main():
         "foreign": foreign(data, names, encoder),
         "reference": unit(KMeans(CLUSTERS, random_state=0).fit(photos).cluster_centers_),
         "nuisance": nuisance(photos, blend(names, descriptions)),
+        "within": within(list(training_sets(data, encoder, vectors).values()), photos),
     }
     save_arrays(arrays, DATA / encoder.space / FILE)
 

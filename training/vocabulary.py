@@ -11,14 +11,14 @@ linear term for each of them that the captions often name.
 from dataclasses import asdict, dataclass, replace
 
 import numpy as np
-from action_sets import load, save_arrays, training_options, training_sets
+from action_sets import load, residuals, save_arrays, training_options, training_sets
 from mentions import captions_of, mentions
 from scipy.optimize import minimize
 from sklearn.linear_model import LogisticRegression
 
 from gerund.model.odds import softmax
 from gerund.recognizers.zero_shot.calibration import SCALE
-from gerund.recognizers.zero_shot.everyday import FILE, Everyday, total_odds
+from gerund.recognizers.zero_shot.everyday import FILE, Everyday, logit
 from gerund.recognizers.zero_shot.phrase_bank import phrase_bank
 from gerund.recognizers.zero_shot.vocabulary import DATA, subtrees, vocabulary
 
@@ -29,8 +29,8 @@ BLAND = {"standing": 0.5, "holding something": 0.4, "looking": 0.3}
 LABEL_WEIGHT, LEAST_LIKENESS = 0.6, 0.75
 LOOKS_RANK = 6
 TERM_PENALTY, COMMONNESS_PENALTY = 3.0, 2.0
-SHARPNESS = 2.0
-"""On held-out training photos, the answers' mean score is then their share that captions name."""
+SHARPNESS = 1.75
+"""On held-out photos, the answers' mean score is then about the share that captions name."""
 UNDER = subtrees()
 BRANCH = UNDER.argmax(axis=0)
 
@@ -69,18 +69,23 @@ def label_claims(photos, labelled, tree, first):
             yield row, UNDER[likeness[label].argmax()] > 0, LABEL_WEIGHT
 
 
-def looks(encoder):
-    """(rank, dim): the directions of sex and ethnicity, to which the model is made blind."""
+def blindness(encoder, photos, tree):
+    """(dim, dim): takes from a centred photo all that varies with apparent sex and ethnicity.
+
+    That includes hair and dress, so it follows the photos' covariance, within actions.
+    """
     groups = ("a black", "a white", "an asian", "an indian", "an arab", "a latino")
     phrases = [f"a photo of {group} {sex}." for group in groups for sex in ("man", "woman")]
     texts = encoder.encode_phrases(phrases)
-    return np.linalg.svd(texts - texts.mean(axis=0), full_matrices=False)[2][:LOOKS_RANK]
+    looks = np.linalg.svd(texts - texts.mean(axis=0), full_matrices=False)[2][:LOOKS_RANK]
+    rest = residuals(photos, tree(photos).argmax(axis=1))
+    follows = np.linalg.lstsq(rest @ looks.T, rest)[0]
+    return np.eye(photos.shape[1], dtype=np.float32) - looks.T @ follows
 
 
-def fit(photos, claims, tree, common, blind):
+def fit(photos, claims, tree, common, seeing):
     """The vectors and offsets of the logits, by penalised likelihood."""
     mean, count, dim = photos.mean(axis=0), len(UNDER), photos.shape[1]
-    seeing = np.eye(dim, dtype=np.float32) - blind.T @ blind
     centred = (photos - mean) @ seeing
     usual = SCALE * tree(mean)
     usual -= usual.mean()
@@ -112,14 +117,15 @@ def fit(photos, claims, tree, common, blind):
     start = np.zeros(len(penalty))
     best = minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 60}).x
     scale, offsets, terms = parts(best)
-    vectors = (scale * SCALE * tree.vectors + (terms @ UNDER[common]).T) @ seeing
+    vectors = (scale * SCALE * tree.vectors + (terms @ UNDER[common]).T) @ seeing.T
     vectors -= vectors.mean(axis=0)  # A softmax ignores it, and float16 keeps more without it.
     return vectors, offsets + scale * usual - vectors @ mean
 
 
 def presence(model, photos, named, common):
     """From a caption's chance of naming an action to the chance that any of five does."""
-    odds = total_odds(model.said(photos), common)
+    said = model.said(photos)
+    odds = logit(said @ UNDER[common].T / said.sum(axis=1, keepdims=True))
     regression = LogisticRegression().fit(odds.reshape(-1, 1), named[:, common].ravel())
     return np.r_[regression.coef_[0], regression.intercept_]
 
@@ -127,16 +133,17 @@ def presence(model, photos, named, common):
 def train(data, encoder, flickr, sets):
     """The model, and one that has not seen every fourth photo."""
     bank = phrase_bank(encoder.space)
-    tree, blind = bank.prototypes(vocabulary(), encoder), looks(encoder)
+    tree = bank.prototypes(vocabulary(), encoder)
     counts = mentions(captions_of(data, "train", flickr.paths), vocabulary())
     common = np.flatnonzero(((counts > 1) @ UNDER.T > 0).mean(axis=0) >= OFTEN)
     photos, claims = flickr.photos, list(caption_claims(counts))
     for each in sets.values():
         claims += label_claims(each, bank.prototypes(each.actions, encoder), tree, len(photos))
         photos = np.vstack([photos, each.photos])
+    seeing = blindness(encoder, photos, tree)
 
     def model(claims):
-        vectors, offsets = fit(photos, Claims.of(claims), tree, common, blind)
+        vectors, offsets = fit(photos, Claims.of(claims), tree, common, seeing)
         return Everyday(vectors, offsets, tree.meanings, np.float32([SHARPNESS]), np.ones(2))
 
     held_out = model([claim for claim in claims if claim[0] % 4])

@@ -33,17 +33,22 @@ class Everyday:
     """(2,): a slope and bias, from the log odds that one caption says it to any of five."""
 
     def said(self, photos: Embeddings) -> Matrix:
-        """(photos, vocabulary): the chance that a caption's action is each, and none under it."""
-        return softmax(photos @ self.vectors.T + self.offsets)
+        """(photos, vocabulary): odds, up to a constant, that a caption's action is just each."""
+        logits = photos @ self._columns
+        logits += self.offsets
+        logits -= logits.max(axis=1, keepdims=True)
+        return np.exp(np.maximum(logits, -50, out=logits), out=logits)
 
-    def main(self, said: Matrix) -> Matrix:
-        """The same for the photo's main action. A branch keeps its shares among its own."""
-        totals = said @ self._branches.T
-        return said * ((softmax(self.sharpness * np.log(totals)) / totals) @ self._branches)
+    def scales(self, said: Matrix) -> tuple[Matrix, Matrix]:
+        """What turns those odds into chances: for a caption, and by branch for the main action."""
+        totals = said @ _branches().T
+        return 1 / totals.sum(axis=1, keepdims=True), softmax(
+            self.sharpness * np.log(totals)
+        ) / totals
 
-    def present(self, said: Matrix, places: Rows) -> Matrix:
-        """(photos, places): the log odds of these actions, whatever else the photo shows."""
-        return self.presence[0] * total_odds(said, places) + self.presence[1] + UNSAID
+    def present(self, chances: Matrix) -> Matrix:
+        """From the chance that a caption names an action to its log odds, whatever else is so."""
+        return self.presence[0] * logit(chances) + (self.presence[1] + UNSAID)
 
     def synonyms(self, meanings: Embeddings) -> tuple[Rows, Rows]:
         """Which of some actions mean one of the tree's, and the places of those."""
@@ -52,14 +57,25 @@ class Everyday:
         return found, likeness[found].argmax(axis=1)
 
     @cached_property
-    def _branches(self) -> Matrix:
-        return subtrees()[subtrees().sum(axis=0) == 1]
+    def _columns(self) -> Matrix:
+        return np.ascontiguousarray(self.vectors.T)
 
 
-def total_odds(chances: Matrix, places: Rows) -> Matrix:
-    """(photos, places): the log odds of these actions of the tree, or of any under them."""
-    totals = np.clip(chances @ subtrees()[places].T, _CERTAIN, 1 - _CERTAIN)
-    return np.log(totals / (1 - totals))
+@cache
+def _branches() -> Matrix:
+    """(branches, vocabulary): what lies under each of the plainest words."""
+    return subtrees()[subtrees().sum(axis=0) == 1]
+
+
+@cache
+def branch_of() -> Rows:
+    """(vocabulary,)"""
+    return _branches().argmax(axis=0)
+
+
+def logit(chances: Matrix) -> Matrix:
+    chances = np.clip(chances, _CERTAIN, 1 - _CERTAIN)
+    return np.log(chances / (1 - chances))
 
 
 @cache

@@ -7,9 +7,10 @@ import numpy as np
 from gerund.encoders.base import Encoder
 from gerund.model.actions import Action
 from gerund.model.arrays import Embeddings, Matrix, unit
-from gerund.model.odds import log_sum_exp, relative_odds, sigmoid
+from gerund.model.odds import log_sum_exp, sigmoid
+from gerund.recognizers.zero_shot.background import Background
 from gerund.recognizers.zero_shot.calibration import SCALE, Terms
-from gerund.recognizers.zero_shot.phrase_bank import Prototypes, blend
+from gerund.recognizers.zero_shot.phrase_bank import PhraseBank, Prototypes, blend
 from gerund.recognizers.zero_shot.wording import DESCRIBED, TEMPLATES, encode_actions
 from gerund.system.progress import Progress, silent
 
@@ -24,23 +25,31 @@ MOST_CROWDING = 0.6
 """The calibration saw no denser list, and a denser one leaves little out."""
 MOST_LENGTH = 16
 """Past this length, a list covers more only by leaving fewer rivals unlisted."""
-PERSON_WEIGHT, LEAST_PEOPLED = 150, -5
 ANYTHING = ("a person", "some people", "a place", "a room", "an object", "an animal", "some text")
 """The background for an encoder that has no phrase bank."""
 
 
 class Evidence:
-    """Each listed action, set against a background of all else that a photo might show."""
+    """Each listed action, set against a background of all else that a photo might show.
 
-    def __init__(self, listed: Prototypes, background: Prototypes, person: Matrix) -> None:
-        self._listed, self._background, self._person = listed, background, person
-        human = background.human
-        self._likeness = likeness = background.meanings @ listed.meanings.T
+    All that is linear in the photo is one matrix product, and so is all that is linear in the
+    background's odds: on photos that the library knows, this is most of a run's arithmetic.
+    """
+
+    def __init__(self, listed: Prototypes, bank: PhraseBank, background: Prototypes) -> None:
+        self._background, self._human = Background(background, bank.person), listed.human
+        human, steadied = background.human, bank.steadied(listed)
+        likeness = background.meanings @ listed.meanings.T
         kinship = np.where(human, ACTION_KINSHIP, SCENERY_KINSHIP).astype(np.float32)
-        self._rivalry = sigmoid(KINSHIP_SHARPNESS * (kinship[:, None] - likeness))
-        self._kin = sigmoid(KINSHIP_SHARPNESS * (likeness - CLOSE_KINSHIP)) * human[:, None]
-        self._patterns = unit((likeness[human] - likeness[human].mean(axis=0)).T).T
-        self._unlisted = sigmoid(KINSHIP_SHARPNESS * (SAME - likeness.max(axis=1)))
+        rivalry = sigmoid(KINSHIP_SHARPNESS * (kinship[:, None] - likeness))
+        unlisted = sigmoid(KINSHIP_SHARPNESS * (SAME - likeness.max(axis=1, keepdims=True)))
+        kin = sigmoid(KINSHIP_SHARPNESS * (likeness - CLOSE_KINSHIP)) * human[:, None]
+        patterns = unit((likeness[human] - likeness[human].mean(axis=0)).T)
+        vectors = listed.vectors, steadied.vectors, patterns @ background.vectors[human]
+        offsets = listed.offsets, steadied.offsets, patterns @ background.offsets[human]
+        self._vectors, self._offsets = SCALE * np.vstack(vectors), SCALE * np.concatenate(offsets)
+        self._weights, self._kin = np.hstack([kin, rivalry, unlisted * rivalry]), kin.sum(axis=0)
+        self._likeness = np.c_[likeness, np.ones_like(kinship)]
         overlap = overlap_of(listed.meanings)
         usual = background.vectors[human].mean(axis=0)
         self.of_list: Terms = {
@@ -56,28 +65,28 @@ class Evidence:
         }
 
     def __call__(self, photos: Embeddings) -> Terms:
-        match, known = SCALE * self._listed(photos), SCALE * self._background(photos)
-        odds, most = relative_odds(known), known.max(axis=1, keepdims=True)
-        actions, tempered = known[:, self._background.human], np.sqrt(odds)
-        peopled = how_peopled(photos, known, self._background, self._person)[:, None]
-        kin = np.logaddexp(match, most + np.log(odds @ self._kin))
+        match, steady, pattern = np.hsplit(photos @ self._vectors.T + self._offsets, 3)
+        known = self._background(photos)
+        kin, rivals, unlisted = np.hsplit(known.most + np.log(known.odds @ self._weights), 3)
+        echo = known.tempered @ self._likeness
         return self.of_list | {
             "match": match,
+            "steady": steady,
             # The mean match of the action and the entries that are close to it.
-            "kin": kin - np.log1p(self._kin.sum(axis=0)),
+            "kin": np.logaddexp(match, kin) - np.log1p(self._kin),
             # The best match among unrelated actions and scenery.
-            "rivals": most + np.log(odds @ self._rivalry),
+            "rivals": rivals,
             # The same, without those that are listed too.
-            "unlisted": most + np.log(odds * self._unlisted @ self._rivalry),
+            "unlisted": unlisted,
             # How far the matches over all entries rise and fall as the action's likeness does.
-            "pattern": 10 * unit(actions - actions.mean(axis=1, keepdims=True)) @ self._patterns,
+            "pattern": 10 * pattern / (known.spread * self._background.actions**0.5),
             # The likeness to the best entries, which the other terms would count several times.
-            "echo": 10 * tempered @ self._likeness / tempered.sum(axis=1, keepdims=True),
+            "echo": 10 * echo[:, :-1] / echo[:, -1:],
             # A photo that stands out in some way lifts its near misses too.
-            "spread": actions.std(axis=1, keepdims=True),
-            "peopled": peopled,
+            "spread": known.spread,
+            "peopled": known.peopled,
             # A cup of coffee is not someone drinking coffee. This is near 0 if anyone is there.
-            "nobody": np.logaddexp(0, -peopled) * self._listed.human,
+            "nobody": np.logaddexp(0, -known.peopled) * self._human,
         }
 
 
@@ -99,14 +108,6 @@ class PlainEvidence:
         match = SCALE * photos @ self._texts.T
         rivals = SCALE * (photos @ self._anything.T).max(axis=1, keepdims=True)
         return self.of_list | {"match": match, "lead": match - rivals}
-
-
-def how_peopled(
-    photos: Embeddings, known: Matrix, background: Prototypes, person: Matrix
-) -> Matrix:
-    """(photos,): the log odds that anyone is there, given the background's matches `known`."""
-    lead = log_sum_exp(known[:, background.human]) - log_sum_exp(known[:, ~background.human])
-    return lead + PERSON_WEIGHT * photos @ person - LEAST_PEOPLED
 
 
 def overlap_of(meanings: Embeddings) -> Matrix:

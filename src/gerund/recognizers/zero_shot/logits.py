@@ -35,4 +35,5 @@ class Logits:
 
 def both(first: Matrix, second: Matrix) -> Matrix:
     """The log odds that two independent things are both true."""
-    return -np.logaddexp(np.logaddexp(-first, -second), -first - second)
+    against, also = (np.exp(-np.clip(x, -40, 40)) for x in (first, second))
+    return -np.log(against + also + against * also)

@@ -10,22 +10,22 @@ from gerund.encoders.base import Encoder
 from gerund.encoders.pretrained import DEFAULT_SPACE
 from gerund.model.actions import Action
 from gerund.model.arrays import Embeddings, Matrix
+from gerund.recognizers.zero_shot.background import Background
 from gerund.recognizers.zero_shot.calibration import (
     PLAIN,
     RECIPE,
-    SCALE,
     Calibration,
     Terms,
     calibration,
     log_odds,
 )
-from gerund.recognizers.zero_shot.everyday import Everyday, everyday, total_odds
-from gerund.recognizers.zero_shot.evidence import Evidence, PlainEvidence, how_peopled
+from gerund.recognizers.zero_shot.everyday import Everyday, branch_of, everyday, logit
+from gerund.recognizers.zero_shot.evidence import Evidence, PlainEvidence
 from gerund.recognizers.zero_shot.logits import Logits, both
 from gerund.recognizers.zero_shot.negation import as_read
 from gerund.recognizers.zero_shot.phrase_bank import PhraseBank, Prototypes, phrase_bank
 from gerund.recognizers.zero_shot.postures import Postures
-from gerund.recognizers.zero_shot.vocabulary import vocabulary
+from gerund.recognizers.zero_shot.vocabulary import subtrees, vocabulary
 from gerund.system.progress import Progress, silent
 
 BREADTH_PRIOR = 2.0
@@ -60,7 +60,7 @@ def read_names(
         steps.append(_plain_words(model, listed, actions))
     if recipe > 1 and (postures := Postures.of(listed, bank)):
         steps.append(lambda x, terms, z: replace(z, fit=np.maximum(z.fit, postures.fit(x, terms))))
-    names = calibrated(Evidence(listed, bank.background, bank.person), weights, steps)
+    names = calibrated(Evidence(listed, bank, bank.background), weights, steps)
     return replace(names, meanings=listed.meanings if encoder.space == DEFAULT_SPACE else None)
 
 
@@ -95,13 +95,16 @@ def _plain_words(model: Everyday, listed: Prototypes, actions: Sequence[Action])
     # A description may narrow a name to less than the tree means by it.
     plain = np.array([not actions[column].description for column in columns], bool)
     columns, places = columns[plain], places[plain]
+    under, branches = subtrees()[places].T, branch_of()[places]
 
     def step(photos: Embeddings, terms: Terms, logits: Logits) -> Logits:
         if len(columns):
             said = model.said(photos)
-            known = np.maximum(total_odds(model.main(said), places), model.present(said, places))
+            (captions, main), totals = model.scales(said), said @ under
+            known = np.maximum(logit(totals * main[:, branches]), model.present(totals * captions))
+            known = both(known, terms["peopled"])
             for own in (logits.fit, logits.presence):
-                own[:, columns] = np.maximum(own[:, columns], both(known, terms["peopled"]))
+                own[:, columns] = np.maximum(own[:, columns], known)
         return logits
 
     return step
@@ -109,15 +112,14 @@ def _plain_words(model: Everyday, listed: Prototypes, actions: Sequence[Action])
 
 def _built_in(model: Everyday, bank: PhraseBank, added: Names | None) -> Names:
     """The tree covers whatever anyone does. `added` is for actions that follow it in the list."""
-    places = np.arange(len(vocabulary()))
+    background, under = Background(bank.background, bank.person), subtrees().T
 
     def read(photos: Embeddings) -> Logits:
-        known = SCALE * bank.background(photos)
-        peopled = how_peopled(photos, known, bank.background, bank.person)[:, None]
-        said = model.said(photos)
-        choice = np.log(np.maximum(model.main(said), 1e-20))
-        fit = np.broadcast_to(peopled, choice.shape)
-        tree = Logits(choice, fit, both(model.present(said, places), peopled))
+        peopled, said = background(photos).peopled, model.said(photos)
+        captions, main = model.scales(said)
+        choice = np.log(said) + np.log(main)[:, branch_of()]
+        present = both(model.present(said @ under * captions), peopled)
+        tree = Logits(choice, np.broadcast_to(peopled, choice.shape), present)
         if added is None:
             return tree
         own = added.logits(photos)  # Its odds are against all else, which the tree's sum to.
@@ -127,7 +129,7 @@ def _built_in(model: Everyday, bank: PhraseBank, added: Names | None) -> Names:
             np.hstack([tree.presence, own.presence]),
         )
 
-    count = len(places) + (len(added.commonness) if added else 0)
+    count = len(under) + (len(added.commonness) if added else 0)
     return Names(read, np.zeros(count, np.float32))
 
 

@@ -4,7 +4,7 @@ training/phrase_bank.py makes the file.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
 import numpy as np
@@ -23,6 +23,7 @@ FILE = "phrase_bank.safetensors"
 DESCRIPTION_SHARE = 0.35
 MATCH_SHARPNESS, LEAST_MATCH = 12, 0.7
 TRANSLATION_SHARE, TRANSLATION_SHARPNESS, LEAST_TRANSLATION = 0.6, 40, 0.45
+WITHIN_SHARE = 0.5
 HUB_SHARPNESS, HUB_WEIGHT = 40, 0.35
 
 
@@ -62,6 +63,8 @@ class PhraseBank:
     """(dim,): the way that a phrase moves when a person is added to it."""
     foreign: Matrix
     """(dim + 1,): the weights and bias of the log odds that a name is not in English."""
+    within: Matrix | None = None
+    """(rank, dim + 1): as `nuisance`, from labelled photos. Last, the mean photo along each."""
 
     def prototypes(
         self, actions: Sequence[Action], encoder: Encoder, progress: Progress = silent
@@ -125,6 +128,16 @@ class PhraseBank:
         vectors = unit(texts - meanings @ self.nuisance.T @ self.nuisance)
         hubness = log_sum_exp(HUB_SHARPNESS * vectors @ self.reference.T) / HUB_SHARPNESS
         return Prototypes(vectors, -HUB_WEIGHT * hubness, unit(meanings), human)
+
+    def steadied(self, listed: Prototypes) -> Prototypes:
+        """Also damp what varies among photos that have the same label."""
+        if self.within is None:
+            return listed
+        usual = self.background.vectors[self.background.human].mean(axis=0)
+        moves = WITHIN_SHARE * (listed.vectors - usual) @ self.within[:, :-1].T @ self.within
+        return replace(
+            listed, vectors=listed.vectors - moves[:, :-1], offsets=listed.offsets + moves[:, -1]
+        )
 
 
 def blend(names: Embeddings, descriptions: Embeddings) -> Embeddings:
