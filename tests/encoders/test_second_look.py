@@ -15,9 +15,11 @@ import gerund
 from gerund import GerundError
 from gerund.answering import recognising
 from gerund.answering.second_look import Doubt, moved
+from gerund.library.store import Library
 from gerund.model.arrays import unit
 from gerund.model.odds import sigmoid, softmax
 from gerund.recognizers.base import Scores
+from gerund.recognizers.zero_shot.vocabulary import subtrees
 
 COLOURS = ["red", "green", "blue"]
 RED, PURPLE = (255, 0, 0), (200, 0, 201)
@@ -135,6 +137,29 @@ def test_best_is_refused_where_it_cannot_work(encoder, monkeypatch, tmp_path):
         gerund.tag(unit(np.arange(768.0) - 300), ["reading"], best=True)
     with pytest.raises(GerundError, match="Leave out --best"):
         gerund.explain(cat, COLOURS, best=True)
+
+
+def test_the_real_large_model_sees_a_doubtful_photo_with_its_own_tables(gerund_cli):
+    # These names are in the shipped phrase banks, so neither text model runs.
+    names = "taking a photograph, filming with a video camera, swimming"
+    command = "tag", EXAMPLES / "photographer.jpg", "--actions", names, "--format", "jsonl"
+    int8 = {"GERUND_PRECISION": "int8"}
+    done, plain = gerund_cli(*command, "--best", env=int8), gerund_cli(*command, env=int8)
+    assert "not calibrated" not in done.stderr
+    [own], [first] = done.records, plain.records
+    assert own["actions"] != first["actions"]
+    assert own["actions"][-1]["name"] == "swimming"
+    with Library() as library:
+        sizes = library.query("SELECT length(vector) / 2 FROM vectors ORDER BY id")
+    assert sizes == [(768,), (1024,)]
+
+
+def test_doubt_within_a_branch_of_the_built_in_tree_is_left_to_the_parent():
+    under = subtrees()
+    first, second = [np.flatnonzero(x) for x in under[under.sum(axis=0) == 1] if x.sum() > 1][:2]
+    chances = np.zeros((2, len(under)))
+    chances[0, first[:2]] = chances[1, [first[0], second[0]]] = 0.5
+    assert Doubt(lead=1, margin=0, built_in=True).rows(Scores(chances)).tolist() == [1]
 
 
 @pytest.mark.parametrize(

@@ -113,11 +113,17 @@ class Recognition:
             first = self.recognizer.scorer(actions, encoder, progress)
         else:
             first = self._by_names(actions, encoder)
+
+        def revisit(second: Encoder) -> Revisitor:
+            return Revisitor(self.workspace.library, second, progress)
+
         if large:
             names, later = self._by_names(actions, encoder), partial(self._by_names, actions, large)
-            return with_large_model(first, names, cache(later), *self._again(large, BEST_DOUBT))
+            doubt = self._doubt(BEST_DOUBT, actions)
+            return with_large_model(first, names, cache(later), revisit(large), doubt)
         if encoder.fast:
-            return with_whole_model(first, *self._again(load_encoder(encoder.name), FAST_DOUBT))
+            whole = revisit(load_encoder(encoder.name))
+            return with_whole_model(first, whole, self._doubt(FAST_DOUBT, actions))
         return first
 
     def _by_names(self, actions: tuple[Action, ...], encoder: Encoder) -> Scorer:
@@ -125,8 +131,8 @@ class Recognition:
         make = partial(scorer, actions, encoder, self.workspace.progress)
         return self._engine.keep((encoder, actions), make)
 
-    def _again(self, encoder: Encoder, doubt: Doubt) -> tuple[Revisitor, Doubt]:
+    def _doubt(self, doubt: Doubt, actions: tuple[Action, ...]) -> Doubt:
         if self.rules.closed:  # Only the choice among the actions is open.
             doubt = Doubt(doubt.lead, margin=0, unlikely=0)
-        revisit = Revisitor(self.workspace.library, encoder, self.workspace.progress)
-        return revisit, replace(doubt, multi=self.rules.multi)
+        built_in = actions[: len(vocabulary())] == vocabulary()
+        return replace(doubt, multi=self.rules.multi, built_in=built_in)

@@ -19,6 +19,7 @@ from gerund.model.arrays import Embeddings, Mask, Matrix, Rows
 from gerund.model.observations import Observations
 from gerund.model.odds import sigmoid, softmax
 from gerund.recognizers.base import Scorer, Scores
+from gerund.recognizers.zero_shot.vocabulary import subtrees
 
 Revisit = Callable[[Observations], tuple[Mask, Embeddings]]
 """Which rows a second encoder could see, and their vectors."""
@@ -39,9 +40,14 @@ class Doubt:
     unlikely: float = 0.02
     """Below this chance of any listed action, it does not matter which."""
     multi: bool = False
+    built_in: bool = False
+    """Whether the list starts with the built-in tree, where a parent settles doubt in a branch."""
 
     def rows(self, scores: Scores) -> Rows:
         chances = scores.probabilities
+        if self.built_in:
+            tree, added = np.hsplit(chances, [len(under := subtrees())])
+            chances = np.hstack([tree @ under[under.sum(axis=0) == 1].T, added])
         second, best = np.partition(np.pad(chances, ((0, 0), (1, 0))), -2, axis=1)[:, -2:].T
         doubted = best < second * np.exp(self.lead)
         if scores.fits is not None:
@@ -53,7 +59,7 @@ class Doubt:
 
 
 FAST_DOUBT = Doubt(lead=1.0, margin=0.3)
-BEST_DOUBT = Doubt(lead=1.5, margin=0.3)
+BEST_DOUBT = Doubt(lead=2.0, margin=0.3)
 
 
 def with_whole_model(first: Scorer, revisit: Revisit, doubt: Doubt) -> Scorer:
