@@ -79,7 +79,8 @@ class Tower:
 
     def __init__(self, compiled: Any, streams: int = 1) -> None:
         self._compiled = compiled
-        self._idle = {os.getpid(): _requests(compiled, streams)}
+        # A request waits in line, so that no stream is idle while Python hands in the next.
+        self._idle = {os.getpid(): _requests(compiled, streams + (streams > 1))}
 
     def __call__(self, inputs: NDArray[Any] | list[NDArray[Any]]) -> list[NDArray[Any]]:
         idle = self._idle.get(os.getpid()) or self._idle.setdefault(os.getpid(), self._anew())
