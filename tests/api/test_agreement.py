@@ -10,9 +10,10 @@ import numpy as np
 import pyarrow.parquet
 import pympi
 import pytest
+from people.figures import BlockDetector
 from PIL import Image
 from typer.testing import CliRunner
-from web.serving import by_name, in_process, write_video
+from web.serving import by_name, correct, in_process, settled, write_crowd, write_video
 
 import gerund
 from gerund.cli.main import build_app
@@ -143,3 +144,49 @@ def test_folders_keywords_and_datasets_agree_with_the_api(study, results):
         written = "".join(x.read_text() for x in sidecars.rglob(f"{name}.xmp"))
         keywords = {x for x in NAMES if f">{x}<" in written}
         assert keywords == ({result.action} & set(NAMES) if sure else set())
+
+
+def test_groups_people_and_their_repairs_agree_everywhere(fake_encoder, tmp_path):
+    media, listed = write_crowd(tmp_path / "crowd"), "colour: red, green, blue; mood: calm, tense"
+    looking = {"people": True, "detector": BlockDetector()}
+    with in_process(media, fake_encoder, tmp_path / "exports", listed, **looking) as app:
+        ids = {name: item["id"] for name, item in by_name(app).items()}
+
+        def fix(name, kind, **fields):
+            app.post(f"/api/items/{ids[name]}/people/{kind}", json=fields).raise_for_status()
+
+        correct(app, "pair.png", "tense", person=1)
+        correct(app, "pair.png", None, group="mood")
+        correct(app, "two.mp4", "green", person=1, start=1, end=7)
+        fix("pair.png", "name", person=1, name="Ann")
+        fix("pair.png", "drop", person=2)
+        fix("two.mp4", "split", person=1, time=5)
+        fix("two.mp4", "join", person=2, other=3)
+        fix("two.mp4", "name", person=4, name="Bo")
+        app.post("/api/recognizer").raise_for_status()
+        settled(app)
+        (saved := tmp_path / "saved").write_bytes(app.get("/api/recognizer").content)
+        tiers = {name: app.get(f"/api/items/{id}").json()["tiers"] for name, id in ids.items()}
+        address = app.post("/api/exports", json={"kind": "csv"}).json()["download"]
+        table = app.get(address).content
+
+    options = {"recognizer": saved, "encoder": fake_encoder, **looking}
+    assert gerund.export(media, "csv", tmp_path / "a.csv", **options).path.read_bytes() == table
+    results = {Path(x.path).name: x for x in gerund.tag(media, **options)}
+    for name, result in results.items():
+        each = [(x, *group) for x in (result, *result.people) for group in x.groups.items()]
+        for tier, (subject, group, own) in zip(tiers[name], each, strict=True):
+            assert (tier["person"], tier["group"]) == (subject.person, group)
+            assert (tier["action"], tier["corrected"]) == (own.action, bool(own.corrected))
+            for part in (x for x in tier["stretches"] if not x["away"]):
+                middle = (part["start"] + part["end"]) / 2
+                assert [x.action for x in own.segments if x.start <= middle < x.end] == [
+                    part["action"]
+                ]
+    [ann] = results["pair.png"].people
+    assert (ann.person, ann.groups["mood"].action) == ("Ann", "tense")
+    people = {x.person: x for x in results["two.mp4"].people}
+    assert people.keys() == {1, 2, "Bo"}
+    assert (people[1].segments[-1].action, people[1].segments[-1].end) == ("green", 5)
+    assert (people["Bo"].segments[0].action, people["Bo"].segments[0].start) == ("green", 5)
+    assert people[2].track[0].time < 1 and people[2].track[-1].time > 8

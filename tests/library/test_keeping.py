@@ -5,7 +5,7 @@ import shutil
 import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 import numpy as np
 import pytest
@@ -17,6 +17,7 @@ from web.serving import command, correct, settled
 
 import gerund
 from gerund.api import upkeep
+from gerund.collection import lists
 from gerund.collection.project import Learned, Project
 from gerund.library.corrections import Corrections
 from gerund.library.store import Library
@@ -171,8 +172,8 @@ def test_no_changed_byte_passes_for_other_corrections(home):
 
 @pytest.mark.parametrize("name", ["project.json", "tree.json", "recognizer-1.safetensors", None])
 def test_the_check_covers_projects(photos, fake_encoder, name):
-    learned = {} if name else {"fake": Learned(1, None, None)}
-    project = Project.of([str(photos)]).saving(learned=learned)
+    things = {} if name else {"learned/fake": asdict(Learned(1, None, None))}
+    (project := Project.of([str(photos)]).having(things)).save()
     if name:
         (project.folder / name).write_text("{")
     [fault] = upkeep.check(encoder=fake_encoder).faults
@@ -213,7 +214,8 @@ def test_a_backup_among_writers_works_as_a_home(photos, tmp_path, fake_encoder, 
         while not done.wait(0.01):
             Corrections().record([SAID, SAID])
 
-    project = Project.of([str(photos)]).saving(actions=(Action("red", group="colour"),))
+    project = Project.of([str(photos)])
+    (project := project.having(lists.add(project, [Action("red", group="colour")]).things)).save()
     Corrections().record([SAID, SAID])
     done = threading.Event()
     with ThreadPoolExecutor(1) as pool:

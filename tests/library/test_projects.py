@@ -5,6 +5,7 @@ import shutil
 import pytest
 from PIL import Image
 
+from gerund.collection import lists
 from gerund.collection.project import Project
 from gerund.model.actions import Action
 
@@ -26,8 +27,9 @@ def folders(tmp_path):
     made = [fill(tmp_path / name, shade) for shade, name in enumerate("ab")]
     for folder, value in zip(made, (0.11, 0.22), strict=True):
         project = Project.of([str(folder)])
-        project.saving(strictness=value, actions=(Action(folder.name, group="g"),))
-        project.tree_file.write_text(folder.name)
+        added = lists.add(project, [Action(folder.name, group="g")]).things
+        project.having({"strictness": value, **added}).save()
+        (project.folder / "tree.json").write_text(folder.name)
     return made
 
 
@@ -39,7 +41,7 @@ def test_it_follows_a_move_even_after_edits_and_additions(folders, tmp_path):
     fill(moved / "new", 9)
     project = Project.of([str(moved)])
     assert (project.actions, project.strictness) == ((Action("a", group="g"),), 0.11)
-    assert project.tree_file.read_text() == "a"
+    assert (project.folder / "tree.json").read_text() == "a"
     assert strictness(moved.rename(folders[0])) == 0.11
 
 
@@ -76,7 +78,7 @@ def test_a_damaged_note_of_its_place_is_written_again(folders, tmp_path, text):
 
 
 def test_several_paths_may_move_together(folders, tmp_path):
-    Project.of(list(map(str, folders))).saving(strictness=0.33)
+    Project.of(list(map(str, folders))).having({"strictness": 0.33}).save()
     (tmp_path / "drive").mkdir()
     moved = [folder.rename(tmp_path / "drive" / folder.name) for folder in folders]
     assert (strictness(moved[0]), strictness(*moved), strictness(moved[1])) == (0.11, 0.33, 0.22)

@@ -63,7 +63,7 @@ def test_a_recognizer_gives_the_scores_that_it_gave(kind, fake_encoder):
 def test_a_project_a_tree_and_a_shard_open():
     project = Project.of(["/media"])
     assert project.actions == (Action("red", "a warm colour"), Action("blue"))
-    assert (project.strictness, project.learned["fake"].accuracy) == (0.7, 0.75)
+    assert (project.strictness, project.things["learned/fake"]["accuracy"]) == (0.7, 0.75)
     moving, reading = read_tree(STORED / "tree.json").children
     assert [x.name for x in moving.children] == ["running", "swimming"]
     assert reading.images == ("reading.png",)

@@ -20,6 +20,7 @@ from PIL import Image
 import gerund
 from gerund.api import upkeep
 from gerund.cluster.shards import from_shard
+from gerund.collection.concepts import root_of
 from gerund.collection.project import Project
 from gerund.library.corrections import Corrections
 from gerund.library.project_files import fingerprint
@@ -69,10 +70,11 @@ def test_the_library_and_corrections_answer_without_encoding(media, fake_encoder
 @pytest.mark.parametrize("moved", [False, True])
 def test_the_project_keeps_its_edits_when_the_command_is_repeated(media, fake_encoder, moved):
     project = Project.of([str(media.rename(media.with_name("moved")) if moved else media)])
-    for opened in (project, project.saving() and Project.of([str(next(media.parent.iterdir()))])):
+    project.save()
+    for opened in (project, Project.of([str(next(media.parent.iterdir()))])):
         assert opened.actions == (Action("red", "a warm colour"), Action("green"), Action("blue"))
         assert (opened.strictness, opened.training(fake_encoder).examples) == (0.6, 5)
-        assert [x.name for x in read_tree(opened.tree_file).children] == ["warm", "cold"]
+        assert [x.name for x in root_of(opened).node.children] == ["warm", "cold"]
         assert opened.taking("actions", to_actions("red, green")) is None
         assert opened.taking("tree", read_tree(STORED / "tree.json")) is None
         assert opened.taking("actions", (Action("red", group="colour"), Action("green")))

@@ -104,7 +104,8 @@ def poll(page):
 
 def on_show(page):
     """The name of the file that Review asks about, once its picture is there."""
-    page.wait_for_function("() => document.querySelector('.stage img')?.complete")
+    page.wait_for_function("""() => [...document.querySelectorAll(".stage > *")]
+        .some((shown) => shown.complete || shown.played?.length)""")
     return page.locator("figcaption a").inner_text()
 
 

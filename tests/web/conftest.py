@@ -4,11 +4,10 @@ from contextlib import ExitStack
 
 import pytest
 from conftest import FakeEncoder, need
-from people.figures import BLUE, GREEN, RED, drawn
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 from web.browsing import Site
-from web.serving import in_process, write_video
+from web.serving import in_process, write_crowd, write_video
 
 
 @pytest.fixture(scope="session")
@@ -57,24 +56,14 @@ def client(start, folder):
 
 @pytest.fixture(scope="session")
 def crowd(tmp_path_factory):
-    """Blocks stand for people: two in a photo, and in a video one who changes and one who leaves."""
-    folder = tmp_path_factory.mktemp("crowd") / "crowd"
-    folder.mkdir()
-    left, right = (0.1, 0.2, 0.35, 0.8), (0.6, 0.2, 0.85, 0.8)
-    drawn((RED, left), (BLUE, right)).save(folder / "pair.png")
-    drawn().save(folder / "nobody.png")
-    scenes = [drawn((RED, left), (BLUE, right))] * 2 + [drawn((RED, left))] * 2
-    write_video(
-        folder / "two.mp4", [*scenes, drawn((RED, left), (GREEN, (0.5, 0.5, 0.9, 0.9)))], seconds=2
-    )
-    return folder
+    return write_crowd(tmp_path_factory.mktemp("crowd") / "crowd")
 
 
 @pytest.fixture(scope="module")
 def browser():
     """For a module, as Playwright's event loop would be in the way of other tests' own."""
     need(chromium := shutil.which("chromium"), "needs Chromium on the PATH")
-    expect.set_options(timeout=int(__import__("os").environ.get("T",30000)))
+    expect.set_options(timeout=int(__import__("os").environ.get("T", 30000)))
     with sync_playwright() as playwright:
         # Without a GPU, Chromium's emulation of one costs more than drawing the page itself.
         flags = ["--disable-background-networking", "--no-proxy-server", "--disable-gpu"]
@@ -102,7 +91,7 @@ def site(serve, folder):
 def tab(browser):
     """Opens pages, which may throw nothing, open no dialog, and ask no other address."""
     faults, context = [], browser.new_context()
-    context.set_default_timeout(int(__import__("os").environ.get("T",30000)))
+    context.set_default_timeout(int(__import__("os").environ.get("T", 30000)))
 
     def tab(site, path=""):
         page, address = context.new_page(), str(getattr(site, "address", site)).rstrip("/")

@@ -1,15 +1,18 @@
 """Starting the app: as the real command, or in this process with a fake encoder."""
 
+import json
 import os
 import re
 import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from urllib.parse import unquote
 
 import av
 import httpx2 as httpx
 from fastapi.testclient import TestClient
+from people.figures import BLUE, GREEN, RED, drawn
 
 from gerund.collection.live import Collection
 from gerund.collection.starting import take_given
@@ -42,6 +45,15 @@ def by_name(client, **filters):
 def correct(client, name, action, **times):
     request = {"item": by_name(client)[name]["id"], "action": action, **times}
     return client.post("/api/corrections", json=request).raise_for_status().json()["id"]
+
+
+def told(reply):
+    """The edit that a request made."""
+    return json.loads(unquote(reply.raise_for_status().headers["Gerund-Edit"]))
+
+
+def undo(client, reply):
+    return client.post(f"/api/history/{told(reply)['id']}/undo")
 
 
 def set_list(client, *names, **more):
@@ -98,3 +110,16 @@ def write_video(path, pictures, codec="libx264", seconds=3):
 def node(name, *children, images=()):
     images = [*images, *(image for child in children for image in child["images"])]
     return {"name": name, "images": images, "children": list(children)}
+
+
+def write_crowd(folder):
+    """Blocks stand for people: two in a photo. In the video one stays, one leaves, one comes."""
+    folder.mkdir()
+    left, right = (0.1, 0.2, 0.35, 0.8), (0.6, 0.2, 0.85, 0.8)
+    drawn((RED, left), (BLUE, right)).save(folder / "pair.png")
+    drawn().save(folder / "nobody.png")
+    scenes = [drawn((RED, left), (BLUE, right))] * 2 + [drawn((RED, left))] * 2
+    write_video(
+        folder / "two.mp4", [*scenes, drawn((RED, left), (GREEN, (0.5, 0.5, 0.9, 0.9)))], seconds=2
+    )
+    return folder

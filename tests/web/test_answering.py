@@ -61,7 +61,7 @@ def test_review_answers_the_photo_on_show_once(serve, folder, tab, monkeypatch):
         expect(page.locator(".said")).to_contain_text(f"Saved: {second}")
     finally:
         finish.set()
-    expect(page.get_by_text("Trained on")).to_be_visible()
+    expect(page.get_by_text("Trained on 1 example")).to_be_visible()
     third = on_show(page)
     page.keyboard.type("/blue\n")  # whose "u" is a shortcut too
     expect(page.locator(".said")).to_contain_text(f"Saved: {third} is “blue”")
@@ -246,7 +246,9 @@ def test_a_study_of_two_people_by_keyboard_alone(serve, crowd, tab):
 
     reach(page.get_by_label("New actions"))
     page.keyboard.type("red, green, blue\n")
-    page.keyboard.type("calm, tense\tmood\n")
+    page.keyboard.type("calm, tense")
+    page.keyboard.press("Tab")
+    page.keyboard.type("mood\n")
     expect(page.locator(".group h2")).to_have_text(["action", "mood"])
     use(button(page, "Edit the group action"))
     page.keyboard.press("Control+a")

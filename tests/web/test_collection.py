@@ -6,6 +6,7 @@ import os
 import shutil
 import sys
 import threading
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pandas as pd
@@ -210,3 +211,22 @@ def test_a_folder_that_leaves_a_link_under_its_old_name_shows_once(client, folde
     client.post("/api/scan")
     settled(client)
     assert len(client.get("/api/items").json()["items"]) == before == 7
+
+
+@pytest.mark.parametrize("kind", ["copies", "folders"])
+def test_an_export_names_a_file_that_has_gone_and_holds_the_rest(client, folder, kind):
+    (folder / "day" / "red0.png").unlink()
+    done = client.post("/api/exports", json={"kind": kind}).json()
+    assert (done["items"], [Path(x["path"]).name for x in done["left_out"]]) == (6, ["red0.png"])
+    written = list(Path(done["path"]).rglob("*.png"))
+    assert len(written) == 5 and all(path.exists() for path in written)
+
+
+def test_a_search_under_an_action_shows_only_that_actions_moments(viewer):
+    hits = viewer.get("/api/search", params={"q": "red", "action": "blue", "kind": "video"}).json()
+    assert [(hit["action"], hit["start"] > 2) for hit in hits] == [("blue", True)]
+
+
+def test_closed_always_answers(start, folder):
+    with start(folder / "day", "first, second", closed=True) as client:
+        assert all(item["action"] for item in by_name(client).values())

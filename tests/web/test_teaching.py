@@ -3,17 +3,23 @@
 import csv
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 from importlib.util import find_spec
 
+import numpy as np
 import pytest
 from conftest import FakeEncoder, need
+from people.figures import BlockDetector
 from PIL import Image
-from web.serving import by_name, correct, node, set_list, settled
+from web.serving import by_name, correct, in_process, node, set_list, settled, told, undo
 
 import gerund
+from gerund.api import upkeep
 from gerund.collection.project import Project
 from gerund.readers.actions import to_actions
 from gerund.readers.trees import read_tree
+from gerund.upkeep.work import work_faults
 
 
 def names(client):
@@ -204,8 +210,161 @@ def test_a_tree_is_built_from_captions(start, tmp_path):
             lines.append(f"{name},A man {words}.")
     with start(folder, "red") as client:
         own = client.post("/api/tree/own-captions").raise_for_status().json()
+        lines += [f"absent{number}.png,A man sits." for number in range(70)]
         sent = client.post("/api/tree/captions", params={"name": "c.csv"}, content="\n".join(lines))
         assert sent.json() == own
+        few = client.post("/api/tree/captions?name=c.csv", content="\n".join(lines[:2]))
+        assert "--" not in few.json()["detail"]
+        client.post("/api/tree/built-in")
+        sent = client.post("/api/tree/captions", params={"name": "c.csv"}, content="\n".join(lines))
+        assert "leaves out 70 captions" in told(sent)["message"]
         assert client.get("/api/tree/nodes/0/items").json()["total"] == 60
         client.post("/api/actions/concepts", json={})
         assert sorted(names(client)) == ["play guitar", "ride bike", "throw ball"]
+
+
+def action_id(client, name):
+    return next(x["id"] for x in client.get("/api/actions").json()["actions"] if x["name"] == name)
+
+
+def rename(client, old, new):
+    reply = client.patch(f"/api/actions/{action_id(client, old)}", json={"name": new})
+    settled(client)
+    return reply.raise_for_status()
+
+
+def test_an_answer_is_one_thing_under_every_name_of_its_action(client, folder, fake_encoder):
+    answered = client.post(
+        "/api/corrections", json={"item": by_name(client)["red0.png"]["id"], "action": "green"}
+    )
+    removed = correct(client, "blue0.png", "green")
+    removal = client.delete(f"/api/corrections/{removed}")
+    rename(client, "green", "lime")
+    [old] = gerund.tag(folder / "day" / "red0.png", "red, green", encoder=fake_encoder)
+    assert (old.action, by_name(client)["red0.png"]["action"]) == ("green", "lime")
+    undo(client, answered).raise_for_status()
+    rename(client, "lime", "green")
+    assert not by_name(client, corrected=True)
+    rename(client, "green", "olive")
+    undo(client, removal).raise_for_status()
+    assert by_name(client, corrected=True)["blue0.png"]["action"] == "olive"
+
+
+def test_the_saved_recognizer_gives_the_apps_answers(start, tmp_path, fake_encoder):
+    (folder := tmp_path / "mixed").mkdir()
+    colours = np.random.default_rng(0).integers(0, 256, (40, 3))
+    for number, colour in enumerate(colours.tolist()):
+        Image.new("RGB", (9, 9), tuple(colour)).save(folder / f"{number}.png")
+
+    def answers():
+        settled(client)
+        return {x["path"]: x["action"] for x in by_name(client).values()}
+
+    with start(folder, "first, second, third") as client:
+        for number in range(15):
+            correct(client, f"{number}.png", ["first", "second", "third"][colours[number].argmax()])
+        client.post("/api/recognizer").raise_for_status()
+        learned, swap = answers(), {"first": "second", "second": "first"}
+        for old, new in [("first", "spare"), ("second", "first"), ("spare", "second")]:
+            rename(client, old, new)
+        assert answers() == {path: swap.get(action, action) for path, action in learned.items()}
+        rename(client, "third", "last")
+        client.post("/api/actions", json={"text": "third, red"})
+        lenient = answers()
+        client.put("/api/actions/strictness", json={"strictness": 0.95})
+        assert (shown := answers()) != lenient
+        (saved := tmp_path / "saved").write_bytes(client.get("/api/recognizer").content)
+    options = {"recognizer": saved, "encoder": fake_encoder}
+    assert {x.path: x.action for x in gerund.tag(folder, **options)} == shown
+    assert {x.path: x.action for x in gerund.tag(folder, strictness=0.5, **options)} == lenient
+    with start(folder, recognizer=saved) as client:
+        assert answers() == shown
+
+
+def test_messages_say_what_else_an_edit_did(client):
+    correct(client, "red0.png", "green")
+    removed = client.delete(f"/api/actions/{action_id(client, 'green')}")
+    assert "takes 1 answer of yours out of use" in told(removed)["message"]
+    grouped = client.post("/api/actions", json={"text": "calm", "group": "mood"})
+    assert "now in the group “action”" in told(grouped)["message"]
+    assert client.get("/api/actions/file").text.splitlines()[-1] == "calm,,mood"
+
+    leaf = node("run") | {"phrase": "running"}
+    tree = json.dumps(node("all", leaf, node("warm", node("red"))))
+    run, warm = client.post("/api/tree/file?name=t.json", content=tree).json()["children"]
+    pruned = client.delete(f"/api/tree/nodes/{warm['children'][0]['id']}")
+    assert "and “warm” above it" in told(pruned)["message"]
+    address = f"/api/tree/nodes/{run['id']}"
+    assert "1 to 500 characters" in client.patch(address, json={"name": "x" * 600}).json()["detail"]
+    assert told(client.patch(address, json={"name": "run"}))["kind"] == "nothing"
+    assert client.get("/api/tree/file").json()["children"] == [leaf]
+
+
+def test_a_file_that_changed_since_it_was_read_takes_no_answer(client, folder):
+    photo = by_name(client)["red0.png"]
+    Image.new("RGB", (9, 9), "lime").save(folder / "day" / "red0.png")
+    reply = client.post("/api/corrections", json={"item": photo["id"], "action": "blue"})
+    assert "has changed since it was read" in reply.json()["detail"]
+
+
+def test_the_built_in_tree_can_give_the_list(start, folder):
+    with start(folder) as client:
+        root = client.post("/api/tree/built-in").json()
+        branch = next(x for x in root["children"] if x["children"])
+        assert root["photos"] == sum(bool(x["action"]) for x in by_name(client).values())
+        client.post("/api/actions/concepts", json={"node": branch["id"]}).raise_for_status()
+        assert 1 < len(names(client)) < 200
+
+
+def test_labels_find_their_files_and_can_give_the_list(start, folder):
+    shutil.copy(folder / "day" / "red0.png", folder / "day two" / "blue0.png")
+    table = "path,action\nC:\\old\\day\\blue0.png,sky\nblue0.png,sea\ngreen1.png,grass\n"
+    with start(folder) as client:
+        reply = client.post("/api/corrections/file?name=a.csv", content=table)
+        assert "1 file that could not be found or told apart" in told(reply)["message"]
+        client.post("/api/corrections/file?name=clip.csv", content="action,start,end\nsky,1,2\n")
+        settled(client)
+        assert names(client) == ["sky", "grass"]
+        assert by_name(client, corrected=True).keys() == {"blue0.png", "green1.png", "clip.mp4"}
+        assert (
+            by_name(client, corrected=True, folder=str(folder / "day"))["blue0.png"]["action"]
+            == "sky"
+        )
+
+
+def test_a_wrong_repair_is_refused_with_its_cause(start, crowd):
+    with start(crowd, "red, blue", people=True, detector=BlockDetector()) as client:
+        address = f"/api/items/{(video := by_name(client)['two.mp4'])['id']}/people"
+        client.post(f"{address}/name", json={"person": 1, "name": "Ann"}).raise_for_status()
+        for kind, fields, cause in [
+            ("name", {"name": "Ann"}, "join them"),
+            ("name", {"name": "7"}, "Put a letter"),
+            ("join", {"other": "Ann"}, "together for"),
+            ("split", {"time": 7}, "before and after"),
+            ("drop", {"person": 1}, "no person"),
+            ("drop", {"revision": video["revision"]}, "changed elsewhere"),
+        ]:
+            reply = client.post(f"{address}/{kind}", json={"person": 2} | fields)
+            assert cause in reply.json()["detail"]
+        away = {"item": video["id"], "person": 2, "action": "red", "start": 6, "end": 7}
+        assert "not in the picture" in client.post("/api/corrections", json=away).json()["detail"]
+        undo(client, client.post(f"{address}/drop", json={"person": 2}))
+        assert [x["person"] for x in client.get(address).json()] == ["Ann", 2, 3]
+
+
+def test_a_backup_holds_the_history_and_the_check_covers_it(client, home, tmp_path, monkeypatch):
+    rename(client, "green", "lime")
+    client.post("/api/tree/built-in")
+    history = client.get("/api/history").json()
+    upkeep.backup(copy := tmp_path / "copy")
+    monkeypatch.setenv("GERUND_HOME", str(copy))
+    with in_process(settled(client)["paths"], FakeEncoder(), tmp_path / "exports") as restored:
+        assert restored.get("/api/history").json() == history
+        assert restored.post(f"/api/history/{history[1]['id']}/undo").is_success
+        assert names(restored) == ["red", "green", "blue"]
+    assert not list(work_faults(copy))
+    next(copy.glob("projects/*/*-tree.json")).unlink()
+    with closing(sqlite3.connect(copy / "corrections.sqlite")) as database, database:
+        database.execute("UPDATE edits SET message = '\"other\"' WHERE id = 2")
+    damaged, missing = work_faults(copy)
+    assert "fails its checksum" in damaged and "tree.json is missing" in missing

@@ -2,7 +2,7 @@
 
 import { Silence, events, get, refresh, request, state } from "./api.js";
 import { kept } from "./kept.js";
-import { toast } from "./parts/toast.js";
+import { clearFailure, toast } from "./parts/toast.js";
 
 const PAUSES = [200, 800];
 const own = kept("edits", []); // the ids of this tab's edits, for Ctrl+Z
@@ -88,6 +88,7 @@ events.addEventListener("status", async () => {
     unanswered.delete(key);
     const [edit] = await get("history", { key });
     if (edit && edit.kind !== "refused") {
+      clearFailure();
       announce({ ...edit, message: `That arrived after all. ${edit.message}` });
     } else toast("Gerund is back. What you did while it was away was not saved.", { failed: true });
   }

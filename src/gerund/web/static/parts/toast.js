@@ -7,8 +7,10 @@ let timer;
 let failure = null;
 let latest = null;
 
+export const clearFailure = () => draw((failure = null));
+
 // A failure stays until it is read, which the user has done once they move on.
-addEventListener("hashchange", () => draw((failure = null)));
+addEventListener("hashchange", clearFailure);
 
 /** `offer` names a button, which calls `act`. No later success hides a failure. */
 export function toast(message, options) {
@@ -32,7 +34,7 @@ function draw() {
     );
   render(
     holder,
-    shown(failure, () => draw((failure = null))),
+    shown(failure, clearFailure),
     shown(latest, () => draw((latest = null))),
   );
 }
