@@ -1,169 +1,175 @@
-"""Timelines on GMDCSA-24: from names, after learning, and with each part taken away.
+"""Video through the real command: from names, after learning, with groups, and at night.
 
-python benchmarks/video_accuracy.py --data DIR
+    python benchmarks/video_accuracy.py --data DIR --work SCRATCH [PART...]
+
+Night needs the ffmpeg command. The library keeps the vectors, so a second run is quick.
 """
 
 import argparse
-from functools import partial
+import csv
+import json
+import subprocess
+import sys
 from pathlib import Path
-from unittest.mock import patch
 
 import numpy as np
-from scipy.special import softmax
 
-from gerund.answering import smoothing
-from gerund.evaluation.timelines import Agreement
-from gerund.evaluation.videos import LabelledVideo, read_labelled
+sys.path.append(str(Path(__file__).parent.parent / "training"))
+from action_sets import SETS, load
+from video_sets import UPRIGHT, read_sets
+
 from gerund.library.workspace import Workspace
-from gerund.model.actions import Action
-from gerund.model.metrics import top_k_accuracy
-from gerund.model.observations import Frames
-from gerund.model.spans import Span, shares
 from gerund.readers.labels import read_labels
-from gerund.recognizers.base import Scores
-from gerund.recognizers.temporal import motion, priors
+from gerund.recognizers.movement.bridge import bridge
+from gerund.recognizers.movement.traits import traits_of
 from gerund.recognizers.zero_shot.recognizer import ZeroShotRecognizer
 
+POSTURES = ("standing", "walking", "sitting", "falling", "sleeping")
+ACTIVITIES = ("reading", "eating", "drinking")
+NIGHT = "hue=s=0,lutyuv=y=16+(val-16)*0.15,noise=c0s=7:c0f=t"
 
-def report(name, people, actions, scorer_for):
-    """`scorer_for(person)` gives the scorer for that person's videos."""
-    total, each = Agreement(actions), {person: Agreement(actions) for person in people}
-    for person, videos in people.items():
-        for video in videos:
-            for agreement in (total, each[person]):
-                agreement.add(video.frames, video.spans, scorer_for(person))
-    found = total.measures()
-    by_person = ", ".join(f"{p} {a.measures()['frame_accuracy']:.0%}" for p, a in each.items())
-    print(
-        f"{name:44} accuracy {found['frame_accuracy']:.1%} ({by_person}), "
-        f"F1@25 {found['segment_f1_25']:.2f}, {total.predicted} segments"
+
+def gerund(*arguments):
+    command = [sys.executable, "-m", "gerund", *map(str, arguments), "--format", "jsonl"]
+    output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    return [json.loads(line) for line in output.splitlines()]
+
+
+def write(path, rows):
+    with path.open("w", newline="") as file:
+        csv.writer(file).writerows(rows)
+    return path
+
+
+def said_and_true(records, labels):
+    """Every hundredth of a second that is labelled: the answer, and the set of labels."""
+    for record in records:
+        own = [x for x in labels if x.path.name == Path(record["path"]).name]
+        for segment in record["segments"]:
+            for step in range(round(100 * segment["start"]), round(100 * segment["end"])):
+                yield segment["action"], {x.action for x in own if x.start <= step / 100 < x.end}
+
+
+def recalls(records, labels):
+    pairs = [("upright" if a in UPRIGHT else a, true) for a, true in said_and_true(records, labels)]
+    found = {
+        name: np.mean([said == name for said, true in pairs if name in true])
+        for name in ("upright", "falling", "lying down")
+    }
+    return (
+        f"{np.mean(list(found.values())):.1%} ("
+        + ", ".join(f"{x} {y:.0%}" for x, y in found.items())
+        + ")"
     )
 
 
-def learned(people, actions, encoder):
-    """Each person is scored by a recognizer that learned from the others."""
-    scorers = {}
-    for person in people:
-        videos = [video for other in people if other != person for video in people[other]]
-        labelled = [shares(video.frames, video.spans, len(actions)) for video in videos]
-        frames = [video.frames for video in videos]
-        recognizer = motion.MotionRecognizer.fit(frames, labelled, actions, encoder)
-        scorers[person] = recognizer.scorer(actions, encoder)
-    return scorers.get
+def share_right(records, labels):
+    pairs = said_and_true(records, labels)
+    right = [("falling" if a == "lying down" else a) in true for a, true in pairs if true]
+    return f"{np.mean(right):.1%}"
 
 
-def compare_learning(name, people, actions, encoder):
-    report(name, people, actions, learned(people, actions, encoder))
-    with patch.object(motion, "features", lambda frames: iter([frames.vectors])):
-        report("  without the change features", people, actions, learned(people, actions, encoder))
+def held_out(labels, fold_of, work):
+    """Each video tagged by a recognizer that learned from the other folds."""
+    records = []
+    for fold in sorted({fold_of(x.path) for x in labels}):
+        rows = [(x.path, x.action, x.start, x.end) for x in labels if fold_of(x.path) != fold]
+        table = write(work / "fold.csv", [("path", "action", "start", "end"), *rows])
+        gerund("learn", table, "--out", work / "fold.gerund")
+        paths = sorted({x.path for x in labels if fold_of(x.path) == fold})
+        records += gerund("tag", *paths, "--recognizer", work / "fold.gerund")
+    return records
 
 
-def falls_and_their_reverses(people, falling):
-    """The two seconds after each fall starts, and the same frames backwards as "getting up"."""
-
-    def both_ways(video):
-        frames, end = video.frames, video.frames.end
-        back = Frames(
-            end - frames.stops[::-1], end - frames.starts[::-1], frames.vectors[::-1], end
-        )
-        for span in video.spans:
-            if span.action == falling:
-                stop = min(span.start + 2, span.end)
-                yield LabelledVideo(frames, [Span(span.start, stop, 0)])
-                yield LabelledVideo(back, [Span(end - stop, end - span.start, 1)])
-
-    return {person: [x for v in videos for x in both_ways(v)] for person, videos in people.items()}
-
-
-def try_duration_prior(people, actions, by_name):
-    length = priors.expected_level(actions, "duration", ("seconds", "minutes", "hours", "days"))
-    plain_path = smoothing.best_path
-
-    def durable_path(evidence, costs, weight):
-        """Viterbi in which a verb that lasts longer costs more to leave."""
-        if evidence.shape[1] != len(actions):  # the choice between some action and none
-            return plain_path(evidence, costs)
-        leaving = np.exp(weight * (length - length.mean()))[:, None] * (1 - np.eye(len(actions)))
-        totals, back = evidence[0], []
-        for row, cost in zip(evidence[1:], costs, strict=True):
-            moves = totals[:, None] - cost * leaving
-            totals = moves.max(axis=0) + row
-            back.append(moves.argmax(axis=0))
-        path = [totals.argmax()]
-        for origins in reversed(back):
-            path.append(origins[path[-1]])
-        return np.array(path[::-1])
-
-    for weight in (0.5, 1, 2):
-        with patch.object(smoothing, "best_path", partial(durable_path, weight=weight)):
-            report(
-                f"  with a duration prior of weight {weight}", people, actions, lambda _: by_name
-            )
-
-
-def harm_of_priors(data, workspace):
-    """The worst case: training photos scored as if a fast camera had passed over each."""
-    for name in ("stanford40", "ucf101", "har15"):
-        labels = read_labels(data / "photos" / name / "train")
-        names, truth = np.unique([label.action for label in labels], return_inverse=True)
-        actions = tuple(Action(str(name)) for name in names)
-        _, vectors = workspace.embed(label.path for label in labels)
-        scorer = ZeroShotRecognizer(actions).scorer(actions, workspace.encoder)
-        still, frames = scorer(vectors), Frames(None, None, vectors, 0)
-        with patch.object(priors, "speed", return_value=np.ones(len(truth))):
-            moving = priors.score_with_priors(scorer, frames, actions)
-        before, after = (top_k_accuracy(x.probabilities, truth) for x in (still, moving))
+def falls_by_name(video, folder):
+    urfd, home = (read_labels(video / name / "segments.csv") for name in ("urfd", "gmdcsa24"))
+    listed = ", ".join([*UPRIGHT, "falling", "lying down"])
+    print("urfd:", recalls(gerund("tag", folder / "urfd", "--actions", listed), urfd))
+    for more in ([], ["lying down"]):
+        listed = ", ".join([*POSTURES, *ACTIVITIES, *more])
         print(
-            f"{name} training photos: {before:.1%} still, {after:.1%} with the priors at their most"
+            "gmdcsa24",
+            *more,
+            share_right(gerund("tag", folder / "gmdcsa24", "--actions", listed), home),
         )
+
+
+def names(video, work):
+    [found] = gerund("eval", video / "hmdb10" / "test")
+    print(f"hmdb10: top-1 {found['top1']:.1%}, of the time {found['frame_accuracy']:.1%}")
+    falls_by_name(video, video)
+
+
+def learning(video, work):
+    gerund("learn", video / "hmdb10" / "train", "--out", work / "hmdb10.gerund")
+    [found] = gerund("eval", video / "hmdb10" / "test", "--recognizer", work / "hmdb10.gerund")
+    print(f"hmdb10: top-1 {found['top1']:.1%}, of the time {found['frame_accuracy']:.1%}")
+    urfd, home = (read_labels(video / name / "segments.csv") for name in ("urfd", "gmdcsa24"))
+    clips = sorted({label.path for label in urfd})
+    print("urfd:", recalls(held_out(urfd, lambda path: clips.index(path) % 4, work), urfd))
+    print("gmdcsa24:", share_right(held_out(home, lambda path: path.name[:2], work), home))
+
+
+def groups(video, work):
+    rows = [*((x, "posture") for x in POSTURES), *((x, "activity") for x in ACTIVITIES)]
+    table = write(work / "groups.csv", [("action", "group"), *rows])
+    labels = read_labels(video / "gmdcsa24" / "segments.csv")
+    for options in ([], ["--people"]):
+        for strictness in (0.5, 0.2, 0.1, 0.05, 0):
+            asking = ["--actions-file", table, "--strictness", strictness, *options]
+            records = [
+                (record["people"][0] if options else record)["groups"]["activity"]
+                | {"path": record["path"]}
+                for record in gerund("tag", video / "gmdcsa24", *asking)
+                if not options or record["people"]
+            ]
+            pairs = list(said_and_true(records, labels))
+            right = sum(said in true for said, true in pairs) / 100
+            labelled = sum(x.end - x.start for x in labels if x.action in ACTIVITIES)
+            said = sum(said is not None for said, _ in pairs) / 100
+            found = f"recall {right / labelled:.0%}, precision {right / max(said, 0.01):.0%}"
+            print(*options, f"strictness {strictness}: {found}", flush=True)
+
+
+def night(video, work):
+    for clip in [*video.glob("urfd/*.mp4"), *video.glob("gmdcsa24/*.mp4")]:
+        if not (copy := work / "night" / clip.relative_to(video)).exists():
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            settings = ["-an", "-vf", NIGHT, "-preset", "ultrafast", "-crf", "20"]
+            subprocess.check_call(["ffmpeg", "-v", "error", "-i", clip, *settings, copy])
+    falls_by_name(video, work / "night")
+
+
+def harm(video, work):
+    """The worst case: training photos, each with the movement of an unrelated stretch."""
+    with Workspace() as workspace:
+        sets, encoder = read_sets(workspace, video.parent), workspace.encoder
+    tracks = [track.footage.seen for each in sets.values() for track in each.tracks]
+    evidence, random = np.vstack([*map(bridge().evidence, tracks)]), np.random.default_rng(0)
+    for name in SETS:
+        photos = load(video.parent, name, "train")
+        scorer = ZeroShotRecognizer(()).scorer(photos.actions, encoder)
+        still, traits = (
+            scorer.logits(photos.photos).choice,
+            traits_of(photos.actions, scorer.meanings),
+        )
+        moved = (
+            still + scorer.commonness + bridge().nats(random.choice(evidence, len(still)), traits)
+        )
+        print(name, *(f"{np.mean(x.argmax(axis=1) == photos.labels):.1%}" for x in (still, moved)))
 
 
 def main():
+    parts = {part.__name__: part for part in (names, learning, groups, night, harm)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
-    data = parser.parse_args().data
-    labels = read_labels(data / "video" / "gmdcsa24" / "segments.csv")
-    actions = tuple(Action(name) for name in sorted({label.action for label in labels}))
-    with Workspace() as workspace:
-        encoder = workspace.encoder
-        people = {
-            person: read_labelled(
-                workspace, [x for x in labels if x.path.name.startswith(person)], actions
-            )
-            for person in ("s1", "s2", "s4")
-        }
-
-    texts = encoder.encode_phrases([f"this is a photo of {action.words}." for action in actions])
-    by_name = ZeroShotRecognizer(actions).scorer(actions, encoder)
-
-    def plain(vectors):
-        return Scores(softmax(100 * vectors @ texts.T, axis=1))
-
-    halfway = patch.object(smoothing, "_REACH", 0)
-    with (
-        halfway,
-        patch.object(smoothing, "SWITCH_COST", 0),
-        patch.object(priors, "MOTION_WEIGHT", 0),
-    ):
-        report("Plain prompt on single frames", people, actions, lambda _: plain)
-    report("From the names", people, actions, lambda _: by_name)
-    with halfway:
-        report("  with switches halfway between frames", people, actions, lambda _: by_name)
-    for cost in (0, 0.25, 1, 2):
-        with patch.object(smoothing, "SWITCH_COST", cost):
-            report(f"  with a switch cost of {cost}", people, actions, lambda _: by_name)
-    with patch.object(priors, "COMMONNESS_WEIGHT", 0):
-        report("  without the commonness prior", people, actions, lambda _: by_name)
-    for weight in (0, 1, 3):
-        with patch.object(priors, "MOTION_WEIGHT", weight):
-            report(f"  with a motion prior of weight {weight}", people, actions, lambda _: by_name)
-    try_duration_prior(people, actions, by_name)
-    compare_learning("Learned from the other people", people, actions, encoder)
-    reverses = falls_and_their_reverses(people, actions.index(Action("falling")))
-    both = (Action("falling"), Action("getting up"))
-    compare_learning("Falls against reversed falls", reverses, both, encoder)
-    with Workspace() as workspace:
-        harm_of_priors(data, workspace)
+    parser.add_argument("--work", type=Path, required=True)
+    parser.add_argument("parts", nargs="*", help=", ".join(parts))
+    arguments = parser.parse_args()
+    arguments.work.mkdir(parents=True, exist_ok=True)
+    for name in arguments.parts or parts:
+        print(f"# {name}", flush=True)
+        parts[name](arguments.data / "video", arguments.work)
 
 
 if __name__ == "__main__":

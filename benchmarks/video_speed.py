@@ -1,10 +1,13 @@
-"""`gerund tag` on video, against batched transformers at two frames a second.
+"""`gerund tag` on video, against an earlier version and transformers at two frames a second.
 
-python benchmarks/video_speed.py --data DIR [--bf16]
+    python benchmarks/video_speed.py --data DIR [--before SRC] [--peer fp32|bf16] [SET...]
+
+Gerund's time is the whole command on an empty library, with the names in its cache. transformers
+is timed once it is loaded, on the first `--peer-clips` clips, and scaled by the count of frames.
+The hour of still video needs the ffmpeg command.
 """
 
 import argparse
-import json
 import os
 import subprocess
 import sys
@@ -13,26 +16,21 @@ import time
 from pathlib import Path
 
 import av
-import numpy as np
-import torch
-from gerund.answering.segments import describe_video
-from transformers import AutoModel, AutoProcessor
-
-from gerund.encoders.loading import load_encoder
-from gerund.evaluation.timelines import Agreement
-from gerund.model.actions import Action
-from gerund.model.annotations import Annotation
-from gerund.model.arrays import unit
-from gerund.model.observations import Frames
-from gerund.model.result import Segment
-from gerund.model.spans import Span
-from gerund.readers.labels import read_labels
-from gerund.recognizers.zero_shot.recognizer import ZeroShotRecognizer
 
 MODEL = "google/siglip2-base-patch16-224"
-SPORTS = (
-    "abseiling, playing basketball, playing tennis, playing volleyball, hiking, skiing, running"
-)
+ACTIONS = "standing, walking, sitting, bending over, falling, lying down"
+SETS = ("gmdcsa24", "urfd", "hmdb10/test", "still")
+
+
+def run_gerund(paths, source=None):
+    command = [sys.executable, "-m", "gerund", "tag", *paths, "--actions", ACTIONS]
+    with tempfile.TemporaryDirectory() as home:
+        environment = (
+            os.environ | {"GERUND_HOME": home} | ({"PYTHONPATH": source} if source else {})
+        )
+        began = time.perf_counter()
+        subprocess.run(command, env=environment, capture_output=True, check=True)
+        return time.perf_counter() - began
 
 
 def two_a_second(path):
@@ -45,93 +43,55 @@ def two_a_second(path):
         return images
 
 
-def run_peer(model, processor, paths, actions):
-    """Each video's frame vectors, and the vectors of the plain prompts."""
-    prompts = [f"this is a photo of {action.words}." for action in actions]
-    tokens = processor(text=prompts, padding="max_length", max_length=64, return_tensors="pt")
-    texts = model.get_text_features(**tokens).pooler_output
-    vectors = {}
-    for path in paths:
-        pixels = processor(images=two_a_second(path), return_tensors="pt").pixel_values
-        batches = [model.get_image_features(part).pooler_output for part in pixels.split(16)]
-        vectors[path] = unit(torch.cat(batches).float().numpy())
-    return vectors, unit(texts.float().numpy())
+def run_peer(paths, clips, bf16):
+    import torch
+    from transformers import AutoImageProcessor, AutoModel
 
-
-def run_gerund(paths, actions):
-    """The whole command, on an empty library."""
-    listed = ", ".join(action.name for action in actions)
-    command = [sys.executable, "-m", "gerund", "tag", *paths, "--actions", listed]
-    with tempfile.TemporaryDirectory() as home:
-        began = time.perf_counter()
-        output = subprocess.check_output(
-            [*command, "--format", "jsonl"], env=os.environ | {"GERUND_HOME": home}
-        )
-        seconds = time.perf_counter() - began
-    records = map(json.loads, output.splitlines())
-    return seconds, {Path(r["path"]): [Segment(**s) for s in r["segments"]] for r in records}
-
-
-def accuracy(timelines, labels, actions):
-    agreement = Agreement(actions)
-    names = [action.name for action in actions]
-    for path, segments in timelines.items():
-        spans = [Span(x.start, x.end, names.index(x.action)) for x in labels if x.path == path]
-        agreement.add_segments(segments, spans)
-    return agreement.right_seconds / agreement.labelled_seconds
-
-
-def as_frames(times, vectors, end):
-    edges = np.r_[0, (times[:-1] + times[1:]) / 2, end]
-    return Frames(edges[:-1], edges[1:], vectors, end)
-
-
-def compare(name, labels, actions, model, processor, bf16):
-    paths = sorted({label.path for label in labels})
-    ours, timelines = run_gerund(paths, actions)
-    began = time.perf_counter()
+    model, processor = AutoModel.from_pretrained(MODEL), AutoImageProcessor.from_pretrained(MODEL)
     with torch.inference_mode(), torch.autocast("cpu", torch.bfloat16, enabled=bf16):
-        vectors, texts = run_peer(model, processor, paths, actions)
-    theirs = time.perf_counter() - began
+        model.get_image_features(torch.zeros(1, 3, 224, 224))
+        began = time.perf_counter()
+        images = [image for path in paths[:clips] for image in two_a_second(path)]
+        for batch in processor(images=images, return_tensors="pt").pixel_values.split(16):
+            model.get_image_features(batch)
+        seconds = time.perf_counter() - began
+    return seconds * sum(len(two_a_second(path)) for path in paths) / len(images)
 
-    scorer = ZeroShotRecognizer(actions).scorer(actions, load_encoder())
-    plain, alike, halves = {}, {}, ({}, {})
-    for path, rows in vectors.items():
-        times, end = np.arange(len(rows)) / 2, timelines[path][-1].end
-        frames = as_frames(times, rows, end)
-        best = zip(frames.starts, frames.stops, (rows @ texts.T).argmax(axis=1), strict=True)
-        plain[path] = [Segment(start, stop, actions[b].name, 1) for start, stop, b in best]
-        alike[path] = describe_video(frames, scorer, actions).segments
-        for first, half in enumerate(halves):  # how much the choice of frames alone matters
-            frames = as_frames(times[first::2], rows[first::2], end)
-            half[path] = describe_video(frames, scorer, actions).segments
-    print(
-        f"{name}: Gerund {ours:.1f} s with start-up, {accuracy(timelines, labels, actions):.1%}; "
-        f"transformers {theirs:.1f} s once loaded, {accuracy(plain, labels, actions):.1%} with the "
-        f"plain prompt and {accuracy(alike, labels, actions):.1%} with Gerund's recognizer "
-        f"({' and '.join(f'{accuracy(half, labels, actions):.1%}' for half in halves)} "
-        "from its even and its odd frames); "
-        f"ratio {ours / theirs:.2f}",
-        flush=True,
+
+def still_video(clip, folder, minutes):
+    """A real room at 640×480 and 15 frames a second, with grain."""
+    ffmpeg, loop, video = ["ffmpeg", "-v", "error"], folder / "loop.mp4", folder / "still.mp4"
+    filters = "trim=end_frame=1,fps=15,tpad=stop_mode=clone:stop_duration=10,noise=alls=3:allf=t"
+    subprocess.check_call(
+        [*ffmpeg, "-i", clip, "-vf", filters, "-t", "10", "-an", "-preset", "veryfast", loop]
     )
+    repeat = ["-stream_loop", str(6 * minutes - 1)]
+    subprocess.check_call([*ffmpeg, *repeat, "-i", loop, "-c", "copy", video])
+    return video
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--bf16", action="store_true", help="run transformers under autocast")
+    parser.add_argument("--before", help="an earlier version's src folder")
+    parser.add_argument("--peer", choices=("fp32", "bf16"))
+    parser.add_argument("--peer-clips", type=int)
+    parser.add_argument("--minutes", type=int, default=60, help="of still video")
+    parser.add_argument("sets", nargs="*", default=SETS)
     arguments = parser.parse_args()
-    folder = arguments.data / "video"
-    peer = AutoModel.from_pretrained(MODEL).eval(), AutoProcessor.from_pretrained(MODEL)
-
-    labels = read_labels(folder / "gmdcsa24" / "segments.csv")
-    actions = tuple(Action(name) for name in sorted({label.action for label in labels}))
-    compare("Fixed camera", labels, actions, *peer, arguments.bf16)
-    labels = [
-        Annotation(folder / "clips" / "abseiling_k400.mp4", "abseiling", 0, 10),
-        Annotation(folder / "clips" / "v_Basketball_g01_c01.avi", "playing basketball", 0, 4.7),
-    ]
-    compare("Moving camera", labels, tuple(map(Action, SPORTS.split(", "))), *peer, arguments.bf16)
+    video = arguments.data / "video"
+    clip = video / "gmdcsa24" / "s4-fall-02.mp4"
+    sources = {"Gerund": None} | ({"before": arguments.before} if arguments.before else {})
+    for source in sources.values():  # Fills the caches.
+        run_gerund([clip], source)
+    for name in arguments.sets:
+        with tempfile.TemporaryDirectory() as scratch:
+            still = name == "still" and [still_video(clip, Path(scratch), arguments.minutes)]
+            paths = still or sorted((video / name).rglob("*.mp4"))
+            times = {title: run_gerund(paths, source) for title, source in sources.items()}
+        if arguments.peer and not still:
+            times[arguments.peer] = run_peer(paths, arguments.peer_clips, arguments.peer == "bf16")
+        print(f"{name}:", ", ".join(f"{x} {y:.1f} s" for x, y in times.items()), flush=True)
 
 
 if __name__ == "__main__":

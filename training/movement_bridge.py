@@ -35,7 +35,6 @@ PAIRS = (
     ("rising", "rise"),
     ("lowered", "low"),
     ("wide", "low"),
-    ("steady", "pace"),
 )
 WORTH = {"hmdb10": 150, "urfd": 60, "gmdcsa24": 15, "gmdcsa24 with lying": 15}
 """About how many independent examples each set holds."""
@@ -81,9 +80,8 @@ def fit(sets, encoder, traits_of=traits.traits_of, unseen=lambda action: False):
         ).mean(axis=0)
         for videos in sets.values()
     ]
-    usual = dict(zip(Cues._fields, np.mean(means, axis=0).round(3).tolist(), strict=True))
-    usual = {cue: round(value, 3) for cue, value in usual.items()} | {"steady": 0}
-    evidence, parts = bridge.Bridge(0, {}, usual).evidence, []
+    usual = dict(zip(Cues._fields, np.mean(means, 0, float).round(3).tolist(), strict=True))
+    evidence, parts = bridge.Bridge({}, usual).evidence, []
     for name, videos in sets.items():
         names = ZeroShotRecognizer(videos.actions).scorer(videos.actions, encoder)
         kept = np.array([not unseen(action) for action in videos.actions])
@@ -99,20 +97,20 @@ def fit(sets, encoder, traits_of=traits.traits_of, unseen=lambda action: False):
 
     def unpack(free):
         weights = {}
-        for (cue, trait), weight in zip(PAIRS, free[2:], strict=True):
+        for (cue, trait), weight in zip(PAIRS, free[1:], strict=True):
             weights.setdefault(cue, {})[trait] = float(weight)
-        return bridge.Bridge(float(free[1]), weights, usual)
+        return bridge.Bridge(weights, usual)
 
     def loss(free):
         # The names are surer of a frame than they should be. Only the balance with them is kept.
-        model, total = unpack(free), RIDGE / 2 * free[2:] @ free[2:]
+        model, total = unpack(free), RIDGE / 2 * free[1:] @ free[1:]
         for logits, found, true, weights, own, commonness, name in parts:
-            tilted = logits + model.commonness * commonness + model.nats(found, own)
+            tilted = logits + commonness + model.nats(found, own)
             right = (softmax(free[0] * tilted) * true).sum(axis=1)
             total -= WORTH[name] * weights @ np.log(right + 0.01)  # Some labels are wrong.
         return total
 
-    start = np.r_[0.5, 1, np.full(len(PAIRS), 0.5)]
+    start = np.full(1 + len(PAIRS), 0.5)
     return unpack(minimize(loss, start, bounds=[(0, None)] * len(start)).x.round(3))
 
 

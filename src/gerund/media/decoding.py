@@ -183,9 +183,10 @@ class Decoder:
             if following and following.pts is not None:
                 stamps.append(following.pts)
             tick, stamp = self._tick_of(packet.pts), packet.pts or 0
-            unseen = any(later > stamp and self._tick_of(later) == tick for later in stamps)
-            if self._rough:  # A frame that is only briefly on show may give way to its neighbour.
-                unseen |= any(0 < (later - stamp) * self._unit < TICK / 2 for later in stamps)
+            replaced = min([later for later in stamps if later > stamp], default=None)
+            unseen = self._tick_of(replaced) == tick
+            if self._rough and replaced is not None:  # A neighbour may stand in for a brief frame.
+                unseen |= (replaced - stamp) * self._unit < TICK / 2
             yield packet, unseen and tick is not None and not self._every_frame
         yield None, False
 

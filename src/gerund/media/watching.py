@@ -34,7 +34,7 @@ class Glimpse:
     @classmethod
     def of(cls, video: Video, look: Look) -> "Glimpse":
         cells = video.glimpse(look.frame, _SIDE).astype(np.int16)
-        light = max(float(cells[0, ::4, ::4].mean()) - _VIDEO_BLACK, 1)
+        light = max(int(cells[0, ::4, ::4].sum()) / (_SIDE / 4) ** 2 - _VIDEO_BLACK, 1)
         # A night camera's picture is as dark as a fade, but has shapes in it.
         black = (
             cells[0].max() < _DARK
@@ -51,7 +51,8 @@ class Glimpse:
 
     def distance(self, other: "Glimpse") -> float:
         """Blurred first, so that a shaking camera counts for little and a new scene for much."""
-        return float(np.abs(_windows(other.cells - self.cells, 14)).sum(axis=0).mean())
+        change = np.abs(_windows(other.cells - self.cells, 14))
+        return float(change.sum()) / change[0].size
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -16,14 +16,12 @@ from gerund.recognizers.movement.cues import Cues, cues, liveliness
 from gerund.recognizers.movement.traits import TRAITS
 
 FILE = Path(__file__).parent / "data" / "bridge.json"
-MOST = 4.0
+MOST = 5.0
 """Nats by which movement can lift or lower an action, so that a plain sight outweighs it."""
 
 
 @dataclass(frozen=True, slots=True)
 class Bridge:
-    commonness: float
-    """The weight of the names' prior for unselected footage."""
     weights: dict[str, dict[str, float]]
     """By cue, then trait."""
     usual: dict[str, float]
@@ -33,7 +31,7 @@ class Bridge:
 
     def evidence(self, track: Observations) -> Matrix:
         """(stretches, cues)"""
-        usual = np.array([self.usual.get(cue, 0) for cue in Cues._fields], np.float32)
+        usual = np.array([self.usual[cue] for cue in Cues._fields], np.float32)
         return liveliness(track)[:, None] * (cues(track) - usual)
 
     def __call__(self, track: Observations, traits: Matrix) -> Matrix:

@@ -26,8 +26,6 @@ class Cues(NamedTuple):
     """How far the subject has sunk and not risen again."""
     wide: Matrix
     """How much wider than tall the subject was when it last moved."""
-    steady: Matrix
-    """Always 1."""
 
 
 def eased(values: Matrix, scale: float = _SLOW) -> Matrix:
@@ -47,7 +45,6 @@ def cues(track: Observations) -> Matrix:
         rising=eased(moved.fastest_rise),
         lowered=_depth(track) / _DEEPEST,
         wide=2 * held(wide, track),
-        steady=np.ones(len(track)),
     )
     return np.stack(found, axis=1, dtype=np.float32)
 

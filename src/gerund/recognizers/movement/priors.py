@@ -27,7 +27,7 @@ def over_time(
         return scores
     # A photo was taken for what it shows. A frame is any moment, and most show plain actions.
     if seen.movement.size:
-        prior = bridge().commonness * commonness + bridge()(seen, traits_of(actions, meanings))
+        prior = commonness + bridge()(seen, traits_of(actions, meanings))
         lift = np.exp(bridge().listed * liveliness(seen))
     else:
         prior = commonness + _without_movement(seen, tuple(actions))
