@@ -74,6 +74,7 @@ def build_app() -> typer.Typer:
 
 
 def main() -> None:
+    gc.set_threshold(20_000)  # A batch of results is then gone before the collector looks at it.
     if isinstance(sys.stdout, io.TextIOWrapper):  # A name that is not Unicode keeps its bytes.
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
     try:

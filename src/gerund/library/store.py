@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -21,8 +21,7 @@ LENGTH_SLACK = 0.025
 _DAMAGED_VECTOR = "The library holds a damaged vector. Run: gerund library rebuild"
 
 
-@dataclass(frozen=True, slots=True)
-class Stamp:
+class Stamp(NamedTuple):
     """What shows that a file has not changed, without reading it."""
 
     size: int
@@ -32,10 +31,8 @@ class Stamp:
     @classmethod
     def of(cls, status: os.stat_result) -> Self:
         # A lost date reads as 1601 on Windows' disks, which SQLite's 64 bits cannot hold.
-        times = (
-            (time + 2**63) % 2**64 - 2**63 for time in (status.st_mtime_ns, status.st_ctime_ns)
-        )
-        return cls(status.st_size, *times)
+        modified = (status.st_mtime_ns + 2**63) % 2**64 - 2**63
+        return cls(status.st_size, modified, (status.st_ctime_ns + 2**63) % 2**64 - 2**63)
 
 
 def current_stamp(path: str | Path) -> Stamp:
@@ -118,7 +115,7 @@ class Library(Database):
             f" WHERE f.path IN ({','.join('?' * len(paths))})",
             (encoder_id, *paths),
         )
-        return {paths[row[0]]: row[4:] for row in rows if Stamp(*row[1:4]) == stamps[paths[row[0]]]}
+        return {paths[row[0]]: row[4:] for row in rows if row[1:4] == stamps[paths[row[0]]]}
 
     def photo_vector(self, encoder_id: int, digest: bytes) -> bytes | None:
         found = self.query(

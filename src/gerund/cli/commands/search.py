@@ -17,7 +17,6 @@ from gerund.cli.options import (
 )
 from gerund.cli.output import clock, print_records
 from gerund.cli.session import finish, session
-from gerund.readers.subjects import SIDES
 
 
 def search(
@@ -94,6 +93,8 @@ def search(
             progress=progress,
         )
     records = [result.to_dict() for result in results]
+    from gerund.readers.subjects import SIDES
+
     who = ["person", *SIDES] if people or boxes else []
     columns = ["score", "start", "end", *who, "path"]
     if form is Format.csv:
