@@ -59,15 +59,15 @@ def iter_tags(
     check_top(top)
     recognition = Recognition(engine, actions, **asking)
     workspace = recognition.workspace
-    total = None
     if not isinstance(sources, Iterator):
-        total = workspace.count(sources := as_list(sources))
+        sources = as_list(sources)
+        workspace.count(sources, most=1)
     # Text first: its model can then make room for the photos' one.
     tagger = Tagger(recognition.pipeline, workspace, top, attributes)
 
     def results() -> Iterator[Result]:
         with workspace:
-            for entries in workspace.batches(sources, total):
+            for entries in workspace.batches(sources):
                 yield from tagger.results(entries)
 
     strictness = recognition.rules.strictness

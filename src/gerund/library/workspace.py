@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain, groupby, islice
 from typing import Any, Protocol, Self, TypedDict
 
@@ -105,13 +105,13 @@ class Workspace:
         if "library" in vars(self) and not self._shared_library:
             self.library.close()
 
-    def count(self, sources: Sources) -> int:
-        """How many photos and videos the sources hold. None at all is an error."""
+    def count(self, sources: Sources, most: int | None = None) -> int:
+        """How many photos and videos the sources hold, or at least `most`. None is an error."""
         listed = as_list(sources)
         paths = [source for source in listed if isinstance(source, str)]
         rest = Summary()
-        media = sum(not found.left_out for found in _media(find_media(paths), rest))
-        if total := media + len(listed) - len(paths):
+        media = (1 for found in _media(find_media(paths), rest) if not found.left_out)
+        if total := sum(islice(media, most)) + len(listed) - len(paths):
             return total
         count = rest.other_files
         others = f", only {count:,} file{'s' * (count > 1)} of other types ({rest.endings})"
@@ -122,17 +122,19 @@ class Workspace:
 
     def batches(self, sources: Sources, total: int | None = None) -> Iterator[list[Entry]]:
         """Index the sources as they are read. What is in memory gets an entry with no path."""
+        count = None
         if isinstance(sources, Iterator):
             parts: Iterable[list[Any]] = _growing(each_source(sources))
         else:
             parts = [listed := as_list(sources)]
-            total = total or self.count(listed)
+            count = partial(self.count, listed)
+            count(most=1)
         runs = (
             self._index(find_media(run)) if on_disk else self._from_memory(run)
             for part in parts
             for on_disk, run in groupby(part, lambda source: isinstance(source, str))
         )
-        return self._counted(chain.from_iterable(runs), total)
+        return self._counted(chain.from_iterable(runs), total, count)
 
     def files(self, paths: Collection[str]) -> Iterator[Entry]:
         """An entry for each of these files. One that is missing gets an error, as any other."""
@@ -211,7 +213,10 @@ class Workspace:
         done = map_in_order(encode, batches(pictures, encoder.batch_size), encoder.workers)
         return list(chain.from_iterable(done))
 
-    def _counted(self, groups: Batches, total: int | None) -> Iterator[list[Entry]]:
+    def _counted(
+        self, groups: Batches, total: int | None, count: Callable[[], int] | None = None
+    ) -> Iterator[list[Entry]]:
+        """`count` gives the total. It walks the folders again, so waits for a new file."""
         done = 0
         self.progress("Reading files", done, total)
         for group in self.finder.batches(groups) if self.finder else groups:
@@ -224,8 +229,12 @@ class Workspace:
                 else:
                     self.summary.photos += 1
             done += len(group)
+            if count and not total and self.summary.encoded:
+                total = count()
             self.progress("Reading files", done, total and max(done, total))
             yield group
+        if not total:
+            self.progress("Reading files", done, done)
 
 
 def _media(files: Iterable[Found], summary: Summary) -> Iterator[Found]:
