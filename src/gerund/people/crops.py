@@ -2,7 +2,7 @@
 
 import math
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 
 import numpy as np
@@ -11,12 +11,14 @@ from PIL import Image
 from gerund.model.arrays import Matrix
 from gerund.model.observations import WHOLE
 
-VERSION = 4
+VERSION = 6
 """People are stored under it. A change to their crops or their tracks needs a new one."""
 MARGIN = 1.3
 SQUARENESS = 0.3
 """How far a box's shorter side grows towards its longer one, for what the person holds or rides."""
 _SHARP = 0.75  # a crop with this share of the encoder's pixels a side is not worth decoding again
+_COARSE, _MOST_GROWTH = 0.5, 4.0  # one with less than this share is widened, at most so many times
+_ALL = np.array(WHOLE)
 _GREY = (128, 128, 128)
 _LARGE = 2500  # pixels on the shorter side
 _one_large_picture = threading.Lock()
@@ -31,22 +33,26 @@ class Picture:
         self.image = self._largest = decode(side)
         self._is_full = min(self.image.size) < side
 
-    def window(self, box: Matrix, within: Matrix | Sequence[float] = WHOLE) -> Matrix:
+    def window(self, box: Matrix, within: Matrix = _ALL) -> Matrix:
         """A box and its context, as far as the picture or its panel goes."""
         sides = (box[2:] - box[:2]) * self.image.size
-        half = MARGIN * sides * (sides.max() / sides) ** SQUARENESS / self.image.size / 2
-        centre = (box[:2] + box[2:]) / 2
-        low, high = np.minimum(within[:2], box[:2]), np.maximum(within[2:], box[2:])
-        return np.r_[np.maximum(centre - half, low), np.minimum(centre + half, high)]
+        sides = MARGIN * sides * (sides.max() / sides) ** SQUARENESS
+        return _around(box, sides / self.image.size, within)
 
     def part(self, window: Matrix, side: int) -> Image.Image:
         """A window with about `side` pixels on its longer side, or more."""
         self._enlarge(self._side_for(window, side))
         return self._largest.crop(np.rint(window * np.tile(self._largest.size, 2)).tolist())
 
-    def crop(self, window: Matrix, size: int, squashed: bool = False) -> Image.Image:
+    def crop(
+        self, window: Matrix, size: int, within: Matrix = _ALL, squashed: bool = False
+    ) -> Image.Image:
         """`size` pixels a side. It keeps its shape, on grey: stretching hides a posture."""
         self._enlarge(self._side_for(window, size))
+        span = ((window[2:] - window[:2]) * self._largest.size).max()
+        if span < _COARSE * size:  # Of a few blurred pixels, the surroundings say more.
+            growth = min(_COARSE * size / span, _MOST_GROWTH)
+            window = _around(window, growth * (window[2:] - window[:2]), within)
         sides = (window[2:] - window[:2]) * self._largest.size
         shape = np.maximum(np.rint(size * sides / sides.max()), 1).astype(int).tolist()
         width, height = (size, size) if squashed else shape
@@ -78,3 +84,10 @@ class Picture:
         if side:
             self._largest = self._decode(side)
             self._is_full = min(self._largest.size) < side
+
+
+def _around(box: Matrix, sides: Matrix, within: Matrix) -> Matrix:
+    """A larger box on the same centre. Only the box itself may reach out of `within`."""
+    centre = (box[:2] + box[2:]) / 2
+    low, high = np.minimum(within[:2], box[:2]), np.maximum(within[2:], box[2:])
+    return np.r_[np.maximum(centre - sides / 2, low), np.minimum(centre + sides / 2, high)]

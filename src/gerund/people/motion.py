@@ -1,7 +1,8 @@
 """How one person moves, in their own size: the same near or far, in a wide picture or a narrow."""
 
+from itertools import pairwise
+
 import numpy as np
-from PIL import Image
 
 from gerund.media.flow import SIDE, Flow
 from gerund.media.movement import measure
@@ -26,11 +27,10 @@ def steps_in(view: View, box: Matrix) -> list[Matrix]:
     # A frame that the picture cuts short would make every speed seem greater.
     slower = _FRAME * diagonal / np.sqrt(width * height)
 
-    def step(earlier: Image.Image, later: Image.Image, seconds: float) -> Matrix:
-        gain = view.glimpse.gain
-        if not has_changed(patch(earlier, reach), patch(later, reach), gain):
-            return measure(None)
-        before, after = (patch(grey, frame, SIDE) for grey in (earlier, later))
-        return measure(Flow.between(before, after, seconds * slower, width / height), inside)
-
-    return [step(*pair) for pair in view.pairs]
+    steps, patches = [], [patch(grey, frame, SIDE) for _, grey in view.looks]
+    times = [time for time, _ in view.looks]
+    for (before, after), seconds in zip(pairwise(patches), np.diff(times), strict=True):
+        moved = has_changed(before, after, view.glimpse.gain)
+        flow = Flow.between(before, after, seconds * slower, width / height) if moved else None
+        steps.append(measure(flow, inside))
+    return steps

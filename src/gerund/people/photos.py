@@ -73,7 +73,7 @@ def _vectors(
     unseen = sorted({*homes[context > 0].tolist()} - backgrounds.keys())
     with picture.sharpened(windows[cropped], encoder.size):
         images = [picture.crop(parts[home], encoder.size, squashed=True) for home in unseen]
-        images += [picture.crop(window, encoder.size) for window in windows[cropped]]
+        images += [picture.crop(windows[row], encoder.size, parts[homes[row]]) for row in cropped]
     encoded = _encoded(images, encoder)
     backgrounds |= zip(unseen, encoded, strict=False)
     own = dict(zip(cropped.tolist(), encoded[len(unseen) :], strict=True))

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from PIL import Image
 
+from gerund.media.night import cleaned
 from gerund.media.sampling import LONGEST, SHORTEST, USUAL, is_sudden
 from gerund.model.arrays import Matrix
 from gerund.people.appearance import has_changed, patch
@@ -14,6 +15,10 @@ from gerund.people.views import View
 
 BRIDGED = 2.0
 """Seconds for which a person may be hidden, with no gap in their timeline."""
+UNHURRIED = 2.0
+"""Seconds that a stretch lasts while a person only walks on, or is too far off to show much."""
+_DISTANT = 0.2  # a box's diagonal, in shorter sides of the picture
+_ONWARD, _RESHAPED = 0.08, 0.3  # in diagonals from view to view; of the log of a box's height
 _SLACK = 0.1
 
 
@@ -48,7 +53,7 @@ class Stretches:
                 self._settle(stretch)
                 if view.cut or view.time - stretch.stop >= self._bridged:
                     yield self._closed(key)
-            elif self._is_over(stretch, view, steps[key]):
+            elif self._is_over(stretch, view, people[key], steps[key]):
                 stretch.stop = view.time
                 yield self._closed(key)
             elif stretch.view and view.time - stretch.start < USUAL / 2 + _SLACK:
@@ -63,7 +68,7 @@ class Stretches:
     def end(self) -> Iterator[Stretch]:
         yield from map(self._closed, list(self._open))
 
-    def _is_over(self, stretch: Stretch, view: View, steps: list[Matrix]) -> bool:
+    def _is_over(self, stretch: Stretch, view: View, box: Matrix, steps: list[Matrix]) -> bool:
         if view.cut:
             return True
         age = view.time - stretch.start
@@ -71,7 +76,7 @@ class Stretches:
             return False
         if age >= LONGEST or (steps and is_sudden(stretch.steps, np.mean(steps, axis=0))):
             return True
-        if age < USUAL - _SLACK:
+        if age < (UNHURRIED if _is_dull(stretch, box, view) else USUAL) - _SLACK:
             return False
         self._settle(stretch)
         assert stretch.patch is not None
@@ -79,9 +84,18 @@ class Stretches:
 
     def _settle(self, stretch: Stretch) -> None:
         if view := stretch.view:
-            stretch.crop = view.picture.crop(view.picture.window(stretch.box), self._size)
+            stretch.crop = cleaned(view.picture.crop(view.picture.window(stretch.box), self._size))
             stretch.patch, stretch.view = patch(view.grey, stretch.box), None
 
     def _closed(self, key: int) -> Stretch:
         self._settle(self._open[key])
         return self._open.pop(key)
+
+
+def _is_dull(stretch: Stretch, box: Matrix, view: View) -> bool:
+    shape = np.array(view.grey.size) / min(view.grey.size)
+    diagonal = np.linalg.norm((box[2:] - box[:2]) * shape)
+    moved = box - stretch.sightings[-1][1:]
+    travelled = np.linalg.norm((moved[:2] + moved[2:]) / 2 * shape) / diagonal
+    reshaped = abs(np.log((box[3] - box[1]) / (stretch.box[3] - stretch.box[1])))
+    return bool(diagonal < _DISTANT or (travelled > _ONWARD and reshaped < _RESHAPED))

@@ -54,7 +54,7 @@ class _Followed:
     edges: Matrix
     last_colours: Matrix
     """These two are what the box held when the detector last saw the person."""
-    sure_looks: int = 1
+    sure_looks: float = 1
 
     def __post_init__(self) -> None:
         # They were saved as lists.
@@ -135,7 +135,8 @@ class Tracker:
             if followed := owners.get(row):
                 followed.move(time, one, sure[row] and covered[row] < 0.3)
                 followed.edges, followed.last_colours = _edges(grey, one.box), one.colours
-                followed.sure_looks += int(sure[row])
+                # A box within another may be only an arm or a head of that person.
+                followed.sure_looks += float(sure[row]) * (1 if covered[row] < _COVERED else 0.5)
             elif sure[row]:
                 self._start(time, one, grey)
         self._keep_the_unmoved(time, image, grey)

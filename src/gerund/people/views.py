@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from av.video.frame import VideoFrame
@@ -28,8 +28,8 @@ class View:
     glimpse: Glimpse
     cut: bool
     """Whether a new shot starts here."""
-    pairs: tuple[tuple[Image.Image, Image.Image, float], ...]
-    """Up to the next view: each look in grey, the next of its shot, and the seconds between."""
+    looks: tuple[tuple[float, Image.Image], ...]
+    """Each look's time and grey picture, from this view to the next, as far as the shot goes."""
 
 
 class _Look(NamedTuple):
@@ -47,14 +47,13 @@ def views(video: Video, side: int, start: float = 0.0) -> Iterator[View]:
 
     def view(looks: list[_Look], after: _Look | None) -> View:
         first, picture, grey = looks[0]
-        pairs = tuple(
-            (one.grey, other.grey, other.time - one.time)
-            for one, other in pairwise([*looks, after] if after else looks)
-            if one.moment.goes_on
+        later = takewhile(
+            lambda pair: pair[0].moment.goes_on, pairwise([*looks, after] if after else looks)
         )
+        greys = tuple((x.time, x.grey) for x in (looks[0], *(other for _, other in later)))
         until = after.time if after else round(video.end, 6)
         return View(
-            first.look.time, until, not after, picture, grey, first.glimpse, first.cut, pairs
+            first.look.time, until, not after, picture, grey, first.glimpse, first.cut, greys
         )
 
     held: list[_Look] = []

@@ -62,9 +62,8 @@ def inputs(pixels: np.ndarray) -> Any:
     from gerund.people.detr.resnet import BORDER, MEAN
 
     height, width, _ = pixels.shape
-    bordered = np.tile(
-        MEAN.round().astype(np.uint8), (1, height + 2 * BORDER, width + 2 * BORDER, 1)
-    )
+    row = np.tile(MEAN.round().astype(np.uint8), (1, 1, width + 2 * BORDER, 1))
+    bordered = row.repeat(height + 2 * BORDER, axis=1)
     bordered[0, BORDER:-BORDER, BORDER:-BORDER] = pixels
     return [bordered, positions(height // 32, width // 32)]
 
