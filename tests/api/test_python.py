@@ -150,3 +150,10 @@ def test_learning_from_few_photos_uses_one_thread(session, folder, monkeypatch):
     monkeypatch.setattr(ExampleRecognizer, "fit", watched)
     assert session.learn(folder).examples == 3
     assert set(seen) <= {1}
+
+
+def test_what_learn_returns_serves_as_a_recognizer(session, folder):
+    learned = session.learn(folder)
+    [result] = session.tag(folder / "red", recognizer=learned)
+    assert [result] == session.tag(folder / "red", recognizer=learned.recognizer)
+    assert "action='red'" in repr(result) and "None" not in repr(result)

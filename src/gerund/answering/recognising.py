@@ -4,7 +4,7 @@ import os
 from dataclasses import replace
 from functools import cache, cached_property, partial
 from pathlib import Path
-from typing import Unpack
+from typing import Protocol, Unpack, runtime_checkable
 
 from gerund.answering.correcting import StoredCorrector
 from gerund.answering.deciding import STRICTNESS, Rules
@@ -33,7 +33,16 @@ from gerund.recognizers.saving import Saved, Usage, load_recognizer
 from gerund.recognizers.zero_shot.recognizer import ZeroShotRecognizer
 from gerund.recognizers.zero_shot.vocabulary import vocabulary, vocabulary_tree
 
-RecognizerChoice = str | os.PathLike[str] | Saved | Recognizer | None
+
+@runtime_checkable
+class Outcome(Protocol):
+    """What `learn` returns."""
+
+    @property
+    def recognizer(self) -> Recognizer: ...
+
+
+RecognizerChoice = str | os.PathLike[str] | Saved | Outcome | Recognizer | None
 
 
 class Asking(Looking, total=False):
@@ -65,10 +74,10 @@ class Recognition:
         usage = self._saved.usage if self._saved else Usage()
         strictness = next(x for x in (strictness, usage.strictness, STRICTNESS) if x is not None)
         self.rules = Rules(strictness, multi, closed or (usage.closed and actions is None))
-        if isinstance(recognizer, Saved):
-            # The default model may sit in another folder here than where the file was made.
-            if not (looking.get("encoder") or engine.encoder) and recognizer.space != DEFAULT_SPACE:
-                looking["encoder"] = recognizer.encoder
+        # The default model may sit in another folder here than where the file was made.
+        if self._saved and self._saved.space != DEFAULT_SPACE:
+            looking["encoder"] = looking.get("encoder") or engine.encoder or self._saved.encoder
+        if isinstance(recognizer, Outcome):
             recognizer = recognizer.recognizer
         if isinstance(actions, os.PathLike) and is_tree_file(Path(actions)):
             actions = read_tree(Path(actions))

@@ -75,6 +75,13 @@ class Result:
     scores: Matrix | None = field(default=None, kw_only=True, repr=False, compare=False)
     """Every action's score, in the order of the list. It is not in the JSON."""
 
+    def __repr__(self) -> str:
+        own = ((name, getattr(self, name)) for name in self.__match_args__)
+        shown = (
+            f"{name}={value!r}" for name, value in own if value is not None or name == "action"
+        )
+        return f"Result({', '.join(shown)})"
+
     @property
     def answer_score(self) -> float | None:
         """The score that goes with `action`, or a search's similarity."""
