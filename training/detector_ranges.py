@@ -1,4 +1,5 @@
-"""Measure the activation ranges that let the default detector's ResNet run in int8.
+"""Measure the activation ranges that let the default detector's ResNet run in int8, and
+which of its transformer's feed-forward units matter.
 
     python training/detector_ranges.py FOLDER...
 
@@ -22,6 +23,15 @@ from gerund.people.loading import load_detector
 MARGIN = 1.1
 FLOOR = 0.25
 """Of a layer's wide channels. One that these photos hardly stirred may yet matter in others."""
+KEPT = 0.999
+"""Of the energy that a feed-forward layer puts out. About half of the units carry it."""
+
+
+def units_that_matter(squares, weight):
+    energy = squares * np.square(weight).sum(axis=0)
+    order = np.argsort(-energy)
+    count = np.searchsorted(np.cumsum(energy[order]), KEPT * energy.sum()) + 1
+    return np.sort(order[: -(-count // 64) * 64]).astype(np.int16)  # Kernels work in blocks.
 
 
 def main():
@@ -30,18 +40,21 @@ def main():
     parser.add_argument("--photos", type=int, default=64)
     options = parser.parse_args()
 
-    seen = defaultdict(list)
+    seen, squares = defaultdict(list), defaultdict(float)
 
     def watch(name, inputs):
+        if name.endswith("fc2"):
+            squares[name] += inputs.flatten(0, -2).square().mean(0).numpy()
         if ("conv" in name.split(".")[-1] or "input" in name) and name != f"{BACKBONE}.conv1":
             inputs = inputs.flatten(0, -2)
             seen[name].append(torch.stack([inputs.amax(0), inputs.mean(0)]).numpy())
 
-    model = PlainDetr(load_detector().weights.path, watch=watch)
+    weights = load_detector().weights
+    model = PlainDetr(weights.path, watch=watch)
     paths = sorted(found.path for found in find_media(options.folders) if found.kind == "photo")
     for path in random.Random(0).sample(paths, options.photos):
         model(prepare(open_photo(path))[None])
-    table = {}
+    table = {x: units_that_matter(squares[x], weights[f"{x}.weight"]) for x in squares}
     for name, rows in seen.items():
         high, mean = np.max(rows, axis=0)[0], np.mean(rows, axis=0)[1]
         high = MARGIN * np.maximum(high, FLOOR * np.percentile(high, 90))

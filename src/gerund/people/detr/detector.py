@@ -28,7 +28,7 @@ MOST_STREAMS = 16
 
 
 class DetrDetector(Detector):
-    identity = "detr-resnet-50/1"  # A change to what it finds needs a new number.
+    identity = "detr-resnet-50/2"  # A change to what it finds needs a new number.
     size, sure, possible = 416, 0.85, 0.3
 
     def __init__(self, name: str, weights: Weights) -> None:

@@ -23,6 +23,8 @@ class Transformer:
     """Tokens are (1, tokens, WIDTH) throughout."""
 
     weights: Weights
+    ranges: Mapping[str, Matrix]
+    """For a feed-forward layer, the units that matter. With none, all of them run."""
 
     def linear(self, tokens: Node, name: str) -> Node:
         return affine(tokens, self.weights[f"{name}.weight"], self.weights[f"{name}.bias"])
@@ -47,14 +49,18 @@ class Transformer:
         return self.norm(ops.add(change, tokens), f"{name}_layer_norm")
 
     def feed_forward(self, tokens: Node, layer: str) -> Node:
-        change = self.linear(ops.relu(self.linear(tokens, f"{layer}.fc1")), f"{layer}.fc2")
+        up, down = f"{layer}.fc1", f"{layer}.fc2"
+        units: Any = self.ranges.get(down, slice(None))
+        hidden = affine(tokens, *(self.weights[f"{up}.{x}"][units] for x in ("weight", "bias")))
+        weight, bias = self.weights[f"{down}.weight"][:, units], self.weights[f"{down}.bias"]
+        change = affine(ops.relu(hidden), weight, bias)
         return self.norm(ops.add(change, tokens), f"{layer}.final_layer_norm")
 
 
-def detr_graph(weights: Weights, ranges: Mapping[str, Matrix], layers: int = LAYERS) -> Any:
+def detr_graph(weights: Weights, ranges: Mapping[str, Matrix]) -> Any:
     """Bordered pixels and their `positions` to each query's class logits and box logits."""
     pixels, places = _parameters()
-    model = Transformer(weights)
+    model = Transformer(weights, ranges)
     memory = ResNet(weights, ranges).tokens(pixels)
     for layer in (f"model.encoder.layers.{number}" for number in range(LAYERS)):
         placed = ops.add(memory, places)
@@ -63,7 +69,7 @@ def detr_graph(weights: Weights, ranges: Mapping[str, Matrix], layers: int = LAY
     placed = ops.add(memory, places)
     queries = np.array(weights["model.query_position_embeddings.weight"])[None]
     found = ops.constant(np.zeros_like(queries))
-    for layer in (f"model.decoder.layers.{number}" for number in range(layers)):
+    for layer in (f"model.decoder.layers.{number}" for number in range(LAYERS)):
         asking = ops.add(found, queries)
         found = model.attend(found, asking, asking, found, f"{layer}.self_attn")
         found = model.attend(
