@@ -56,6 +56,8 @@ class Collection:
         self.workspace.encoder.keeps_text = True  # searches come while photos are encoded
         if isinstance(recognizer, Saved):
             recognizer.check(self.workspace.encoder)
+        else:
+            recognizer = given.recognizer
         self.ask = Asker(engine, self.workspace, recognizer, given.rules.closed)
         self.searcher = Searcher(self.workspace)
         self.corrections = Corrections()
