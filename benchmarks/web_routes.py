@@ -6,6 +6,9 @@
 The library is that of search_scale.py: synthetic vectors around real ones. The first screen's files
 are 12-megapixel JPEGs, and there is one real video. Times are over HTTP, and a median of five where
 a call is quick. Memory is the peak of the server and its workers meanwhile.
+
+To compare with an older release, run its own `build`, copy the folder `home` that it makes to
+`home-older`, and measure with and without `--older ITS_SRC`.
 """
 
 import argparse
@@ -167,8 +170,13 @@ def teaching(bench: Bench, names: list[str]) -> None:
     def answer(turn):
         return {"body": {"item": queue[turn]["id"], "action": queue[turn]["actions"][0]["name"]}}
 
+    def again(turn):
+        bench.call("POST /api/corrections", **answer(turn))
+        return {}
+
     stored = [bench.call("POST /api/corrections", **answer(x)).json()["id"] for x in range(5, 105)]
     bench.time("POST /api/corrections", each=answer)
+    bench.time("GET /api/status", "after a correction", each=lambda turn: again(turn + 5))
     bench.time("DELETE /api/items/{id}/corrections", each=lambda turn: {"id": queue[turn]["id"]})
 
     def retag(route, **request):
@@ -203,6 +211,22 @@ def teaching(bench: Bench, names: list[str]) -> None:
     retag("POST /api/actions/concepts", body={"node": "0"})
     exported = bench.time("POST /api/exports", "CSV", times=1, body={"kind": "csv"}).json()
     bench.time("GET /api/exports/{id}", id=exported["download"].rpartition("/")[2])
+
+
+def first_answers(bench: Bench, names: list[str]) -> None:
+    """From an edit of the list until the first screen has its new answers."""
+    seconds = []
+    for turn in range(1, 4):
+        start = time.perf_counter()
+        bench.call("PUT /api/actions", body={"actions": [{"name": x} for x in names[turn:]]})
+        bench.busy()
+        while not all("action" in x for x in bench.call("GET /api/items").json()["items"]):
+            time.sleep(0.02)
+        seconds.append(time.perf_counter() - start)
+        bench.settle()
+    bench.report(
+        "An edit of the list, until its first answers", statistics.median(seconds), max(seconds)
+    )
 
 
 def indexing(bench: Bench, work: Path, data: Path) -> None:
@@ -266,18 +290,19 @@ def launch(work: Path, data: Path, items: int, then=None) -> None:
 def measure(work: Path, data: Path, items: int) -> None:
     def routes(bench: Bench) -> None:
         reading(bench, work)
+        first_answers(bench, action_names(data))
         teaching(bench, action_names(data))
         indexing(bench, work, data)
         paths = bench.client.get("/openapi.json").json()["paths"]
         every = {f"{method.upper()} {path}" for path in paths for method in paths[path]}
-        print("Left to the step `trees`:", ", ".join(sorted(every - bench.routes)))
+        print("Not timed in this step:", ", ".join(sorted(every - bench.routes)))
 
     launch(work, data, items, routes)
 
 
 def exports(work: Path, data: Path, items: int) -> None:
     """The kinds from the app, then the command. Sidecars and copies take the disk's time."""
-    left_out = {"copies", "lightroom", *["xmp"] * (items > 10_000)}
+    left_out = {"copies", "drawn", "lightroom", "coco", "yolo", "cvat", *["xmp"] * (items > 10_000)}
     with serving(work, data) as bench:
         bench.settle()
         for kind in (kind for kind in KINDS if kind not in left_out):
@@ -336,9 +361,12 @@ if __name__ == "__main__":
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--work", type=Path, required=True)
     parser.add_argument("--items", type=int, default=100_000, help="a multiple of 1,000")
+    parser.add_argument("--older", help="another release's src, to run as the server")
     arguments = parser.parse_args()
     work = arguments.work.resolve() / str(arguments.items)
-    os.environ["GERUND_HOME"] = str(work / "home")
+    os.environ["GERUND_HOME"] = str(work / ("home-older" if arguments.older else "home"))
+    if arguments.older:
+        os.environ["PYTHONPATH"] = arguments.older
     print(f"{arguments.items:,} items; {hardware()}")
     for name in arguments.steps:
         steps[name](work, arguments.data, arguments.items)

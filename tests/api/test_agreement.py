@@ -152,7 +152,7 @@ def test_groups_people_and_their_repairs_agree_everywhere(fake_encoder, tmp_path
     with in_process(media, fake_encoder, tmp_path / "exports", listed, **looking) as app:
         ids = {name: item["id"] for name, item in by_name(app).items()}
 
-        def fix(name, kind, **fields):
+        def fix(name, kind, /, **fields):
             app.post(f"/api/items/{ids[name]}/people/{kind}", json=fields).raise_for_status()
 
         correct(app, "pair.png", "tense", person=1)

@@ -7,7 +7,7 @@ from conftest import FakeEncoder, need
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 from web.browsing import Site
-from web.serving import in_process, write_crowd, write_video
+from web.serving import PATIENCE, in_process, write_crowd, write_video
 
 
 @pytest.fixture(scope="session")
@@ -63,7 +63,7 @@ def crowd(tmp_path_factory):
 def browser():
     """For a module, as Playwright's event loop would be in the way of other tests' own."""
     need(chromium := shutil.which("chromium"), "needs Chromium on the PATH")
-    expect.set_options(timeout=int(__import__("os").environ.get("T", 30000)))
+    expect.set_options(timeout=PATIENCE * 100)
     with sync_playwright() as playwright:
         # Without a GPU, Chromium's emulation of one costs more than drawing the page itself.
         flags = ["--disable-background-networking", "--no-proxy-server", "--disable-gpu"]
@@ -91,7 +91,7 @@ def site(serve, folder):
 def tab(browser):
     """Opens pages, which may throw nothing, open no dialog, and ask no other address."""
     faults, context = [], browser.new_context()
-    context.set_default_timeout(int(__import__("os").environ.get("T", 30000)))
+    context.set_default_timeout(PATIENCE * 100)
 
     def tab(site, path=""):
         page, address = context.new_page(), str(getattr(site, "address", site)).rstrip("/")

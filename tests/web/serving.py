@@ -118,8 +118,8 @@ def write_crowd(folder):
     left, right = (0.1, 0.2, 0.35, 0.8), (0.6, 0.2, 0.85, 0.8)
     drawn((RED, left), (BLUE, right)).save(folder / "pair.png")
     drawn().save(folder / "nobody.png")
-    scenes = [drawn((RED, left), (BLUE, right))] * 2 + [drawn((RED, left))] * 2
-    write_video(
-        folder / "two.mp4", [*scenes, drawn((RED, left), (GREEN, (0.5, 0.5, 0.9, 0.9)))], seconds=2
-    )
+    # The others are small, so that their coming and going is not taken for a cut.
+    first, last = [(BLUE, (0.6, 0.1, 0.68, 0.35))], [(GREEN, (0.85, 0.6, 0.93, 0.85))]
+    scenes = [drawn((RED, left), *others) for others in (first, first, [], [], last)]
+    write_video(folder / "two.mp4", scenes, seconds=2)
     return folder

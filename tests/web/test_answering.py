@@ -225,7 +225,7 @@ def test_one_person_in_a_photo_is_corrected_named_and_dropped(serve, crowd, tab)
     told(page, "Saved: Ann in pair.png is “green”")
     blue.click()
     press(page, "Drop")
-    expect(page.locator(".box")).to_have_text(["Anngreen"])
+    expect(page.locator(".box")).to_have_text(["Ann green"])
 
 
 def test_a_study_of_two_people_by_keyboard_alone(serve, crowd, tab):

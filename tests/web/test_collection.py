@@ -230,3 +230,20 @@ def test_a_search_under_an_action_shows_only_that_actions_moments(viewer):
 def test_closed_always_answers(start, folder):
     with start(folder / "day", "first, second", closed=True) as client:
         assert all(item["action"] for item in by_name(client).values())
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"), [({"best": True}, "default encoder"), ({"detector": "x"}, "--people")]
+)
+def test_options_that_cannot_apply_are_refused_at_the_start(start, folder, options, cause):
+    with pytest.raises(gerund.GerundError, match=cause), start(folder, "red", **options):
+        pass
+
+
+def test_each_group_has_its_answers_counts_and_questions(start, folder):
+    with start(folder / "day", "colour: red, green, blue; mood: calm, tense") as client:
+        correct(client, "red0.png", None, group="mood")
+        assert by_name(client)["red0.png"]["groups"] == {"colour": "red", "mood": None}
+        assert "red0.png" in by_name(client, none=True, group="mood")
+        assert not by_name(client, none=True)
+        assert client.get("/api/review").json()["total"] == 5

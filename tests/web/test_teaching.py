@@ -368,3 +368,19 @@ def test_a_backup_holds_the_history_and_the_check_covers_it(client, home, tmp_pa
         database.execute("UPDATE edits SET message = '\"other\"' WHERE id = 2")
     damaged, missing = work_faults(copy)
     assert "fails its checksum" in damaged and "tree.json is missing" in missing
+
+
+def test_the_list_can_be_edited_after_the_history_is_lost(start, folder, home):
+    with start(folder, "red, green") as client:
+        rename(client, "green", "lime")
+    (home / "corrections.sqlite").unlink()
+    with start(folder) as client:
+        rename(client, "lime", "olive")
+        assert names(client) == ["red", "olive"]
+
+
+def test_an_undo_that_would_change_nothing_says_so(client):
+    request = {"item": by_name(client)["red0.png"]["id"], "action": "green"}
+    answered = client.post("/api/corrections", json=request)
+    client.delete(f"/api/corrections/{answered.json()['id']}")
+    assert "A later edit" in undo(client, answered).json()["detail"]

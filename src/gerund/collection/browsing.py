@@ -41,7 +41,8 @@ def select(
     rows: Rows = np.flatnonzero(allowed)
     page = rows[offset : offset + limit].tolist()
     group = filters.group if filters.none and filters.group in answers.groups else None
-    return len(rows), [answers.within_pile(row, filters.action or None, group) for row in page]
+    shown = (answers.within_pile(row, filters.action or None, group) for row in page)
+    return len(rows), list(map(answers.with_groups, shown))
 
 
 def search(
@@ -64,7 +65,7 @@ def search(
     )
     found: dict[object, tuple[Hit, Answer]] = {}
     for hit in hits:
-        answer = _shown(answers, hit, filters.action)
+        answer = answers.with_groups(_shown(answers, hit, filters.action))
         found.setdefault((answer.row, answer.subject, answer.start), (hit, answer))
     return list(found.values())
 

@@ -46,7 +46,9 @@ def edit(collection: Collection, key: str | None, plan: Callable[[], Change]) ->
                 _check(collection.project, change)
             except GerundError as error:
                 if key:
-                    collection.history.add(Edit("refused", str(error)), key)
+                    collection.history.add(
+                        Edit("refused", str(error)), key, collection.project.revision
+                    )
                 raise
             done = _store(collection, change, key)
             collection.catch_up()
@@ -73,12 +75,17 @@ def undo(collection: Collection, id: int) -> Change:
         raise GerundError("Retraining cannot be undone. Retrain, or stop using it, under Review.")
     if id in collection.history.undone():
         return nothing("That has been undone already.")
-    if any(collection.project.things.get(name) != new for name, (_, new) in done.things.items()):
+    held, now = collection.corrections.held(), collection.project.things
+    in_use = {x.id for each in (held.corrections, *held.fixes.values()) for x in each}
+    added = [id for id in done.added if id in in_use]
+    if bool(done.added) > bool(added) or any(
+        now.get(x) != new for x, (_, new) in done.things.items()
+    ):
         raise Stale("A later edit changed the same thing. Undo that one first, under History.")
     things = {name: old for name, (old, _) in done.things.items()}
     before, _, said = done.message.partition(": ") if done.undoes else ("", "", done.message)
     message = f"{'Redone' if before == 'Undone' else 'Undone'}: {said}"
-    return Change(done.kind, message, things, removed=done.added, restored=done.removed, undoes=id)
+    return Change(done.kind, message, things, removed=added, restored=done.removed, undoes=id)
 
 
 def undo_latest(collection: Collection, kind: Kind) -> Change:
@@ -118,4 +125,6 @@ def _store(collection: Collection, change: Change, key: str | None) -> Edit:
         added += change.restored
         done = Edit(change.kind, change.message, things, added, [*change.removed], change.undoes)
         idle = not (things or done.added or done.removed)
-        return collection.history.add(replace(done, kind="nothing") if idle else done, key)
+        return collection.history.add(
+            replace(done, kind="nothing") if idle else done, key, project.revision
+        )

@@ -38,7 +38,7 @@ def read(collection: Collection, file: Path) -> Change:
         message += f" It also names {some(absent, 'file')} that could not be found or told apart."
     if unlisted := key.unlisted(labels):
         message += f" Not on your list, so shown only once listed: {some_of(unlisted)}."
-    if any(said.about_a_person for said in corrections) and not collection.workspace.finder:
+    if any(said.about_a_person for said in corrections) and not collection.people:
         message += " Those of single people show when Gerund is started with --people or --boxes."
     things = {} if listed else lists.add(collection.project, offered).things
     message += " Their actions are now your list." * bool(things)

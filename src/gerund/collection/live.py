@@ -10,6 +10,7 @@ from typing import Self, Unpack
 
 from gerund.answering.engine import Engine
 from gerund.answering.recognising import Recognition, RecognizerChoice
+from gerund.answering.second_look import load_large
 from gerund.api.searching import Searcher
 from gerund.collection.asking import ASKED, Asker
 from gerund.collection.background import Background
@@ -58,6 +59,10 @@ class Collection:
             recognizer.check(self.workspace.encoder)
         else:
             recognizer = given.recognizer
+        # Wrong options show now, and not once the app is running.
+        self.people = self.workspace.finder is not None
+        if self.workspace.best:
+            load_large(self.workspace.encoder)
         self.ask = Asker(engine, self.workspace, recognizer, given.rules.closed)
         self.searcher = Searcher(self.workspace)
         self.corrections = Corrections()
@@ -155,7 +160,7 @@ class Collection:
     def _next_rows(self) -> list[int]:
         done = self.predictions.rows
         most = _ROWS_AT_ONCE if done else _FIRST_ROWS
-        if self.workspace.best or self.workspace.finder:  # A row takes far longer.
+        if self.workspace.best or self.people:  # A row takes far longer.
             most = _ROWS_WITH_SECOND_LOOKS if self.workspace.best else _FIRST_ROWS
         return [*range(len(self.files.catalogue))[done:][:most]] or self._peopled()[:most]
 

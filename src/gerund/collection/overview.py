@@ -40,6 +40,8 @@ class Answer:
     corrected: bool = False
     start: float | None = None
     end: float | None = None
+    groups: dict[str, str | None] | None = None
+    """The same subject's action in every group, where that was asked for."""
 
 
 class Lesson(NamedTuple):
@@ -137,6 +139,12 @@ class Overview:
             if x.action == name
         ]
         return self.at(row, *max(stretches)[1:]) if stretches else self.at(row)
+
+    def with_groups(self, answer: Answer) -> Answer:
+        if len(self.groups) == 1 or not answer.tagged:
+            return answer
+        where = (answer.row, answer.start, answer.end, answer.subject)
+        return replace(answer, groups={x: self.at(*where, x).action for x in self.groups})
 
     def examples(self, name: str | None, group: str | None = None) -> list[Answer]:
         rows = self.piles.surest(name, group, EXAMPLES)

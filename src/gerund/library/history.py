@@ -35,10 +35,12 @@ class History:
     def __init__(self, store: Corrections, project: str) -> None:
         self._store, self._project = store, project
 
-    def add(self, edit: Edit, key: str | None) -> Edit:
-        """Within the transaction that makes the edit."""
+    def add(self, edit: Edit, key: str | None, after: int) -> Edit:
+        """With an id above `after`, which a store from an old backup may not have reached."""
         with self._store.writing() as database:
-            [(id,)] = database.execute("SELECT coalesce(max(id), 0) + 1 FROM edits")
+            [(id,)] = database.execute(
+                "SELECT max(coalesce(max(id), 0), ?) + 1 FROM edits", [after]
+            )
             edit = replace(edit, id=id, made=time.time())
             changes = json.dumps([edit.things, edit.added, edit.removed])
             message = json.dumps(edit.message)  # A file's name may not be valid text.

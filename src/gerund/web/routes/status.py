@@ -52,7 +52,7 @@ def status(collection: Files) -> Status:
         learned=collection.project.training(collection.workspace.encoder),
         jobs=jobs or [Job(stage="Working")] * busy,
         problem=collection.background.problem,
-        people=collection.workspace.finder is not None,
+        people=collection.people,
         best=collection.workspace.best,
         recognizer=answers.predictions.recognition.recognizer is not None,
         scans=files.scans,

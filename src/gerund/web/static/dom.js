@@ -1,8 +1,8 @@
 // The controls that every screen uses, and keyboard shortcuts.
 
-import { h, render } from "./render.js";
+import { h, once, render } from "./render.js";
 
-export { h, render };
+export { h, once, render };
 
 export const icon = (name) =>
   h("svg", { "aria-hidden": "true" }, h("use", { href: `/static/icons.svg#${name}` }));

@@ -16,6 +16,12 @@ export function h(selector, attributes = {}, ...children) {
   };
 }
 
+/** `describe`, which runs once for each object. Drawing the same description again costs nothing. */
+export function once(describe) {
+  const made = new WeakMap();
+  return (thing) => (made.has(thing) ? made : made.set(thing, describe(thing))).get(thing);
+}
+
 /** Make an element's children match. They may be descriptions, strings, elements or nothing. */
 export function render(parent, ...children) {
   const focused = parent.contains(document.activeElement) ? document.activeElement : null;
@@ -25,7 +31,9 @@ export function render(parent, ...children) {
     // It was moved, or else it is gone and its nearest neighbour takes over.
     const place = Math.max(order.indexOf(focused), 0);
     const near = [focused, ...order.slice(place), ...order.slice(0, place).reverse()];
-    near.find((one) => one.isConnected)?.focus({ preventScroll: true });
+    // Not a text box, which would swallow the next shortcut.
+    const takes = (one) => one === focused || !one.matches("input, textarea");
+    near.find((one) => one.isConnected && takes(one))?.focus({ preventScroll: true });
   }
   return parent;
 }
@@ -63,8 +71,9 @@ function create({ tag }) {
 }
 
 function update(node, child, name) {
-  const before = drawn.get(node)?.attributes ?? {};
-  drawn.set(node, { name, attributes: child.attributes });
+  if (drawn.get(node)?.child === child) return node;
+  const before = drawn.get(node)?.child.attributes ?? {};
+  drawn.set(node, { name, child });
   if (!child.tag) {
     if (node.data !== String(child)) node.data = child;
     return node;
@@ -91,5 +100,5 @@ function set(element, name, value) {
 
 /** To the listener of the latest drawing, which acts on what is on show. */
 function dispatch(event) {
-  drawn.get(event.currentTarget).attributes[`on${event.type}`]?.(event);
+  drawn.get(event.currentTarget).child.attributes[`on${event.type}`]?.(event);
 }

@@ -1,19 +1,25 @@
 // An action as a coloured label, a list of scores to choose from, and storing the choice.
 
-import { state } from "../api.js";
-import { h, icon } from "../dom.js";
-import { send } from "../edits.js";
+import { refresh, state } from "../api.js";
+import { h, icon, once } from "../dom.js";
+import { announce, send } from "../edits.js";
 import { NONE, percent } from "../format.js";
 
-const places = new WeakMap();
+const places = once(({ actions }) => new Map(actions.map(({ name }, place) => [name, place])));
+const groups = once(({ actions }) => Map.groupBy(actions, ({ group }) => group));
+const suggestions = once((actions) =>
+  h(
+    "datalist",
+    { id: "action-names" },
+    actions.map(({ name }) => h("option", { value: name })),
+  ),
+);
 
 /** Steps of the golden angle keep the actions that are near in the list far apart in hue. */
 export function colour(action) {
   if (action === null) return "var(--none)";
-  if (!places.has(state.list))
-    places.set(state.list, new Map(state.list.actions.map(({ name }, place) => [name, place])));
   const place =
-    places.get(state.list).get(action) ??
+    places(state.list).get(action) ??
     [...action].reduce((sum, letter) => sum + letter.codePointAt(0), 0); // a tree's broader action
   return `oklch(${[0.62, 0.76, 0.54].at(place % 3)} 0.14 ${(185 + place * 137.5) % 360})`;
 }
@@ -69,7 +75,7 @@ export function choiceKeys(shown) {
 }
 
 function otherAction(group, choose) {
-  const names = state.list.actions.filter((one) => one.group === group).map(({ name }) => name);
+  const actions = groups(state.list).get(group) ?? [];
   const leave = (input) => {
     input.value = "";
     input.closest("[tabindex='-1']").focus({ preventScroll: true });
@@ -78,6 +84,7 @@ function otherAction(group, choose) {
     event.preventDefault();
     const [input] = event.target.elements;
     const typed = input.value.trim().toLowerCase();
+    const names = actions.map(({ name }) => name);
     const exact = names.filter((name) => name.toLowerCase() === typed);
     const found = exact.length ? exact : names.filter((name) => name.toLowerCase().includes(typed));
     if (found.length === 1) return (leave(input), choose(found[0]));
@@ -100,11 +107,7 @@ function otherAction(group, choose) {
       oninput: ({ target }) => target.setCustomValidity(""),
       onkeydown: ({ key, target }) => key === "Escape" && leave(target),
     }),
-    h(
-      "datalist",
-      { id: "action-names" },
-      names.map((name) => h("option", { value: name })),
-    ),
+    suggestions(actions),
   );
 }
 
@@ -118,4 +121,11 @@ export async function correct({ id, version, revision, person, group, start, end
   const seen = () => ({ ...body, revision: Math.max(revision, given.get(about) ?? 0) });
   const stored = ({ answer }) => answer.id && given.set(about, answer.id);
   return send("POST", "corrections", seen, { then: stored });
+}
+
+/** `correct`, then show the new state, and say what happened. */
+export async function answer(question, action) {
+  const edit = await correct(question, action);
+  await refresh();
+  announce(edit);
 }

@@ -1,11 +1,11 @@
 // Every answer that the user has given for one file, each of which can be removed.
 
-import { h, iconButton } from "../dom.js";
+import { h, iconButton, once } from "../dom.js";
 import { change } from "../edits.js";
 import { NONE, span, whom } from "../format.js";
 import { actionLabel } from "./answers.js";
 
-export function givenAnswers({ corrections }) {
+export const givenAnswers = once(({ corrections }) => {
   if (!corrections.length) return null;
   function row({ id, action, person, start, end, counts }) {
     const where = [person !== null && whom(person), start !== null && span({ start, end })];
@@ -27,4 +27,4 @@ export function givenAnswers({ corrections }) {
       h("p.muted.small", {}, "The newest is first, and wins where two answer the same thing."),
     h("ul.given", {}, corrections.toReversed().map(row)),
   );
-}
+});

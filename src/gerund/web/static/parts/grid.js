@@ -55,6 +55,10 @@ const card = (item) =>
           : actionLabel(item.action),
         item.corrected && yours(),
       ),
+      Object.entries(item.groups ?? {}).map(
+        ([group, action]) =>
+          group !== item.group && action && h("span.caption", {}, actionLabel(action)),
+      ),
       h("span.name", {}, item.person !== undefined && `${whom(item.person)} in `, item.name),
     ),
   );

@@ -45,10 +45,13 @@ export const boxes = (people, choose) =>
           onclick: () => choose?.(person),
         },
         h(
-          left > 0.6 ? "span.label.leftward" : "span.label",
+          ["span.label", left > 0.6 && "leftward", top > 0.08 && "above"].filter(Boolean).join("."),
           {},
           h("strong", {}, whom(person)),
-          actions.map((action) => h("span", {}, action ?? NONE)),
+          // Small boxes are often in a crowd, where whole labels would hide each other.
+          (chosen || bottom - top > 0.25) &&
+            actions.length > 0 &&
+            ` ${actions.filter(Boolean).join(", ") || NONE}`,
         ),
       ),
     ),

@@ -157,7 +157,7 @@ export function show(page, { signal }) {
       h(
         "p.muted.small.hint",
         {},
-        "Use any words, in any language. Separate actions with commas, or paste one a line. Each group, such as posture or task, gets an answer of its own.",
+        "Use any words, between commas or one a line. Each group, such as posture or task, gets an answer of its own.",
       ),
       h(
         "datalist",

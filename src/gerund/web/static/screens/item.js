@@ -25,7 +25,12 @@ export async function show(page, { id, parameters, signal }) {
     },
     pick(wanted) {
       asked = { person: file.tier.person, group: file.tier.group, ...wanted };
+      const onTimeline = document.activeElement.matches(".track");
       draw();
+      page
+        .querySelector(".tier.chosen, .answers [aria-current]")
+        ?.scrollIntoView({ block: "nearest" });
+      if (onTimeline) page.querySelector(".tier.chosen .track").focus();
     },
     step(by) {
       const { tiers } = file.item;

@@ -1,10 +1,9 @@
 // A photo's page: its people, its answers, and why it got them.
 
-import { refresh } from "../api.js";
 import { h } from "../dom.js";
-import { announce, change } from "../edits.js";
+import { change } from "../edits.js";
 import { asking, query } from "../format.js";
-import { actionLabel, choiceKeys, choices, correct, yours } from "../parts/answers.js";
+import { actionLabel, answer, choiceKeys, choices, yours } from "../parts/answers.js";
 import { Explanation } from "../parts/explanation.js";
 import { givenAnswers } from "../parts/given.js";
 import { boxes, picture } from "../parts/pictures.js";
@@ -16,13 +15,9 @@ export function open(file) {
   const tools = personTools({ redraw: file.draw, follow: (person) => file.pick({ person }) });
   let shown = null;
 
-  function answer(item, tier) {
+  function editor(item, tier) {
     const question = { ...item, ...tier };
-    async function choose(action) {
-      const edit = await correct(question, action);
-      await refresh();
-      announce(edit);
-    }
+    const choose = (action) => answer(question, action);
     shown = { actions: tier.actions, choose };
     const { id, version, revision, person, group } = question;
     const withdraw = () =>
@@ -62,7 +57,10 @@ export function open(file) {
           tier.corrected && yours(),
         ),
       );
-    return tiers.length > 1 && h("ul.stretches.panel", { "aria-label": "Answers" }, tiers.map(row));
+    return (
+      tiers.length > 1 &&
+      h("ul.stretches.answers.panel", { "aria-label": "Answers" }, tiers.map(row))
+    );
   }
 
   function view() {
@@ -99,7 +97,7 @@ export function open(file) {
         h(
           "section.panel.padded.stack",
           { key: "answer", tabindex: -1 },
-          tier ? answer(item, tier) : h("p.muted", {}, "This photo is waiting to be tagged."),
+          tier ? editor(item, tier) : h("p.muted", {}, "This photo is waiting to be tagged."),
           h("a.button", { href: `#/?like=${item.id}` }, "Find more like this"),
         ),
         givenAnswers(item),

@@ -22,6 +22,7 @@ export async function show(page, { signal }) {
   let said = "";
   let swapped = -Infinity;
   let answers = 0; // counts those that have been confirmed, to tell a reply that predates one
+  let undoing = 0;
   let clip = null;
   const skipped = new Set();
   const sending = new Set();
@@ -43,6 +44,7 @@ export async function show(page, { signal }) {
 
   /** The question on show stays as it is, choices and all, for as long as it can be answered. */
   async function stillOpen(shown, items) {
+    if (undoing) return shown;
     const names = new Set(state.list.actions.map(({ name }) => name));
     if (!shown.actions.every(({ name }) => names.has(name))) return null;
     const fresh = items.find((item) => keyOf(item) === keyOf(shown) && item.end === shown.end);
@@ -102,7 +104,9 @@ export async function show(page, { signal }) {
     skipped.delete(keyOf(item));
     queue = [null, item, ...queue.filter((other) => keyOf(other) !== keyOf(item))];
     advance(`Back at ${item.name}.`);
-    if (edit) await undo(edit);
+    if (!edit) return;
+    undoing += 1;
+    await undo(edit).finally(() => ([undoing, answers] = [undoing - 1, answers + 1]));
   }
 
   function preview(item) {

@@ -1,23 +1,18 @@
 // A video's page: the player with its people, the timelines, and corrections to any stretch.
 
-import { refresh } from "../api.js";
 import { h } from "../dom.js";
-import { announce } from "../edits.js";
-import { asking, clock, percent, span } from "../format.js";
-import { actionLabel, choiceKeys, choices, correct, yours } from "../parts/answers.js";
+import { asking } from "../format.js";
+import { answer, choiceKeys, choices } from "../parts/answers.js";
 import { givenAnswers } from "../parts/given.js";
 import { Marks } from "../parts/marks.js";
 import { boxes } from "../parts/pictures.js";
 import { Player } from "../parts/player.js";
+import { legend, stretchAt, stretchList } from "../parts/stretches.js";
 import { Timeline } from "../parts/timeline.js";
 import { toast } from "../parts/toast.js";
 import { boxAt, fetchTracks, personTools } from "../parts/tracks.js";
 
-const LISTED = 40; // stretches around the playhead
 const SHORTEST = 0.05;
-
-const stretchAt = ({ stretches }, time) =>
-  stretches.find(({ end }) => time + 0.001 < end) ?? stretches.at(-1);
 
 export function open(file) {
   const { signal, draw: redraw } = file;
@@ -54,12 +49,6 @@ export function open(file) {
       tracks = { revision: item.tracks, of: await fetchTracks(item.id, signal) };
   }
 
-  async function save(question, action) {
-    const edit = await correct(question, action);
-    await refresh();
-    announce(edit);
-  }
-
   function move(side, time) {
     const { question, stretch, range } = shown;
     if (!marks.active) dragged = { question, stretch, tier: file.tier };
@@ -82,7 +71,7 @@ export function open(file) {
     ].filter(Boolean);
     dragged = null;
     await Promise.all(
-      changes.map(([start, end, action]) => save({ ...question, start, end }, action)),
+      changes.map(([start, end, action]) => answer({ ...question, start, end }, action)),
     );
     player.seek(Math.min(Math.max(player.time, start), end - SHORTEST));
     marks.clear();
@@ -101,7 +90,7 @@ export function open(file) {
     const choose = (action) =>
       fault
         ? toast(`Not saved. ${fault}`, { failed: true })
-        : ((dragged = null), save(question, action));
+        : ((dragged = null), answer(question, action));
     shown = {
       question,
       stretch,
@@ -135,53 +124,6 @@ export function open(file) {
     });
     return boxes(people, (person) => file.pick({ person }));
   }
-
-  function stretchList(tier) {
-    const all = tier.stretches.filter(({ away }) => !away);
-    const here = stretchAt(tier, player.time);
-    const after = all.findIndex(({ end }) => end > player.time);
-    const first = Math.floor((after < 0 ? all.length - 1 : after) / LISTED) * LISTED;
-    const row = (one) =>
-      h(
-        "li",
-        { key: one.start },
-        h(
-          "button",
-          {
-            "aria-current": one === here && "true",
-            onclick: () => (unmark(), player.seek(one.start)),
-          },
-          h("span.muted", {}, span(one)),
-          actionLabel(one.action),
-          one.corrected ? yours() : h("span.score", {}, percent(one.score)),
-        ),
-      );
-    return h(
-      "section.panel.padded.stack",
-      { key: "stretches" },
-      h("h2", {}, all.length > LISTED ? "Stretches near the playhead" : "Stretches"),
-      h("ol.stretches", {}, all.slice(Math.max(first - 1, 0), first + LISTED + 1).map(row)),
-    );
-  }
-
-  const legend = ({ stretches }) =>
-    h(
-      "ul.legend",
-      { "aria-label": "Time for each action" },
-      [
-        ...Map.groupBy(
-          stretches.filter(({ away }) => !away),
-          ({ action }) => action,
-        ),
-      ].map(([action, parts]) =>
-        h(
-          "li",
-          {},
-          actionLabel(action),
-          h("span.muted", {}, clock(parts.reduce((sum, one) => sum + one.end - one.start, 0))),
-        ),
-      ),
-    );
 
   function view() {
     const { item, tier } = file;
@@ -217,7 +159,7 @@ export function open(file) {
         "div.stack",
         {},
         h("section.panel.padded.stack", { key: "answer", tabindex: -1 }, panel),
-        tier && stretchList(tier),
+        tier && stretchList(tier, player.time, goTo),
         givenAnswers(item),
       ),
     );
@@ -229,10 +171,12 @@ export function open(file) {
     return true;
   }
 
+  const goTo = ({ start }) => (unmark(), player.seek(start));
+
   function jump(by) {
     const { stretches } = file.tier;
     const next = stretches[stretches.indexOf(stretchAt(file.tier, player.time)) + by];
-    if (next) (unmark(), player.seek(next.start));
+    if (next) goTo(next);
   }
 
   const ready = (act) => () => shown && act();
