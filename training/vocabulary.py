@@ -8,6 +8,7 @@ tree. An action's logit is its name's match, its own commonness and its ancestor
 linear term for each of them that the captions often name.
 """
 
+import re
 from dataclasses import asdict, dataclass, replace
 
 import numpy as np
@@ -16,6 +17,7 @@ from mentions import captions_of, mentions
 from scipy.optimize import minimize
 from sklearn.linear_model import LogisticRegression
 
+from gerund.model.arrays import unit
 from gerund.model.odds import softmax
 from gerund.recognizers.zero_shot.calibration import SCALE
 from gerund.recognizers.zero_shot.everyday import FILE, Everyday, logit
@@ -29,8 +31,11 @@ BLAND = {"standing": 0.5, "holding something": 0.4, "looking": 0.3}
 LABEL_WEIGHT, LEAST_LIKENESS = 0.6, 0.75
 LOOKS_RANK = 6
 TERM_PENALTY, COMMONNESS_PENALTY = 3.0, 2.0
-SHARPNESS = 1.75
+SHARPNESS = 1.7
 """On held-out photos, the answers' mean score is then about the share that captions name."""
+POSED = "a portrait of a {} posing and looking at the camera."
+BUSY = "a candid photo of a {} in action, busy doing something."
+POSING = re.compile(r"\bpos(e|es|ing|ed)\b|portrait|(look|star|smil)\w* (at|for|into) the camera")
 UNDER = subtrees()
 BRANCH = UNDER.argmax(axis=0)
 
@@ -122,10 +127,22 @@ def fit(photos, claims, tree, common, seeing):
     return vectors, offsets + scale * usual - vectors @ mean
 
 
+def portrait(encoder, photos, captions, seeing):
+    """Phrases give the direction from being busy to posing, and the captions its scale."""
+    roles = ("cook", "farmer", "musician", "athlete", "student", "builder", "painter", "child")
+    posed, busy = (
+        encoder.encode_phrases([template.format(role) for role in roles]).mean(axis=0)
+        for template in (POSED, BUSY)
+    )
+    direction = SCALE * seeing @ unit(posed - busy)
+    said = [any(map(POSING.search, five)) for five in captions]
+    regression = LogisticRegression().fit(photos @ direction[:, None], said)
+    return np.r_[regression.coef_[0] * direction, regression.intercept_].astype(np.float32)
+
+
 def presence(model, photos, named, common):
     """From a caption's chance of naming an action to the chance that any of five does."""
-    said = model.said(photos)
-    odds = logit(said @ UNDER[common].T / said.sum(axis=1, keepdims=True))
+    odds = logit(model.said(photos) @ UNDER[common].T)
     regression = LogisticRegression().fit(odds.reshape(-1, 1), named[:, common].ravel())
     return np.r_[regression.coef_[0], regression.intercept_]
 
@@ -134,17 +151,19 @@ def train(data, encoder, flickr, sets):
     """The model, and one that has not seen every fourth photo."""
     bank = phrase_bank(encoder.space)
     tree = bank.prototypes(vocabulary(), encoder)
-    counts = mentions(captions_of(data, "train", flickr.paths), vocabulary())
+    captions = captions_of(data, "train", flickr.paths)
+    counts = mentions(captions, vocabulary())
     common = np.flatnonzero(((counts > 1) @ UNDER.T > 0).mean(axis=0) >= OFTEN)
     photos, claims = flickr.photos, list(caption_claims(counts))
     for each in sets.values():
         claims += label_claims(each, bank.prototypes(each.actions, encoder), tree, len(photos))
         photos = np.vstack([photos, each.photos])
     seeing = blindness(encoder, photos, tree)
+    posed = portrait(encoder, flickr.photos, captions, seeing)
 
     def model(claims):
         vectors, offsets = fit(photos, Claims.of(claims), tree, common, seeing)
-        return Everyday(vectors, offsets, tree.meanings, np.float32([SHARPNESS]), np.ones(2))
+        return Everyday(vectors, offsets, tree.meanings, np.float32([SHARPNESS]), np.ones(2), posed)
 
     held_out = model([claim for claim in claims if claim[0] % 4])
     weights = presence(held_out, flickr.photos[::4], counts[::4] @ UNDER.T > 0, common)

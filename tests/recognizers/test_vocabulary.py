@@ -9,10 +9,10 @@ from gerund.media.photos import open_photo
 from gerund.model.actions import Action
 from gerund.model.arrays import unit
 from gerund.model.observations import Observations
-from gerund.recognizers.zero_shot.everyday import everyday
+from gerund.recognizers.zero_shot.everyday import FILE, everyday
 from gerund.recognizers.zero_shot.phrase_bank import phrase_bank
 from gerund.recognizers.zero_shot.recognizer import name_scorer
-from gerund.recognizers.zero_shot.vocabulary import subtrees, vocabulary, vocabulary_tree
+from gerund.recognizers.zero_shot.vocabulary import DATA, subtrees, vocabulary, vocabulary_tree
 
 
 def answers(photos, encoder, added=(), **rules):
@@ -72,7 +72,7 @@ def test_most_everyday_photos_get_an_answer_and_each_is_probably_true(flickr, en
     ("photo", "true"),
     [
         ("2436160351_108924a65b", {"riding", "playing", "sitting", "pushing", None}),
-        ("824782868_a8f532f3a6", {"smiling", "laughing", "holding", None}),
+        ("824782868_a8f532f3a6", {"smiling", "laughing", "holding", "posing", None}),
         ("328916930_e4d4be1730", {"sitting", "holding", "hugging", "crouching", "kneeling", None}),
     ],
 )
@@ -85,3 +85,13 @@ def test_an_action_added_to_the_tree_competes_with_it(encoder):
     photos = encoder.encode_images(open_photo(EXAMPLES / f"{x}.jpg") for x in ("astronaut", "cat"))
     results = answers(photos, encoder, [Action("wearing a spacesuit")])
     assert [result.action for result in results] == ["wearing a spacesuit", None]
+
+
+def test_someone_who_poses_is_not_taken_to_do_what_their_dress_suggests(encoder):
+    [result] = answers(encoder.encode_images([open_photo(EXAMPLES / "astronaut.jpg")]), encoder)
+    assert result.action == "posing"
+
+
+def test_every_shipped_model_has_a_row_for_each_action():
+    models = [everyday(path.parent.name) for path in DATA.glob(f"*/{FILE}")]
+    assert {len(model.vectors) for model in models} == {len(vocabulary())}

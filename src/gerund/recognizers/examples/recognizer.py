@@ -12,7 +12,7 @@ from gerund.errors import GerundError
 from gerund.model.actions import Action
 from gerund.model.arrays import Embeddings, Mask
 from gerund.model.observations import Observations
-from gerund.recognizers.base import Arrays, Scorer, Scores, Settings, shown_scores
+from gerund.recognizers.base import Arrays, Scorer, Scores, Settings
 from gerund.recognizers.examples.cautions import warn_of_labels
 from gerund.recognizers.examples.kernel_ridge import MOST_CENTRES, KernelRidge
 from gerund.recognizers.examples.lesson import Lesson, Truth
@@ -200,7 +200,7 @@ def _sharpness(held_out: Logits, right: NDArray[np.bool_]) -> float:
     """The scale that best predicts which answers are right. Few examples leave it near 1.5."""
 
     def loss(scale: float) -> float:
-        best = shown_scores(_sharpened(held_out, scale)).max(axis=1)
+        best = _sharpened(held_out, scale).probabilities.max(axis=1)
         likelihood = np.where(right, best, 1 - best).clip(1e-3)
         return float(10 * np.log(scale / 1.5) ** 2 - np.log(likelihood).sum())
 

@@ -8,10 +8,11 @@ from functools import cache, cached_property
 
 import numpy as np
 
+from gerund.model.actions import Action
 from gerund.model.arrays import Embeddings, Matrix, Rows
 from gerund.model.odds import softmax
 from gerund.recognizers.zero_shot.phrase_bank import shipped_arrays
-from gerund.recognizers.zero_shot.vocabulary import subtrees
+from gerund.recognizers.zero_shot.vocabulary import subtrees, vocabulary
 
 FILE = "vocabulary.safetensors"
 SYNONYM = 0.9
@@ -31,20 +32,26 @@ class Everyday:
     """(1,): captions share their verbs out among several true ones, and this undoes that."""
     presence: Matrix
     """(2,): a slope and bias, from the log odds that one caption says it to any of five."""
+    portrait: Matrix
+    """(dim + 1,): the weights and bias of the log odds that someone poses for the camera."""
 
     def said(self, photos: Embeddings) -> Matrix:
-        """(photos, vocabulary): odds, up to a constant, that a caption's action is just each."""
+        """(photos, vocabulary): the chance that a caption's action is each, and none under it."""
         logits = photos @ self._columns
         logits += self.offsets
         logits -= logits.max(axis=1, keepdims=True)
-        return np.exp(np.maximum(logits, -50, out=logits), out=logits)
+        odds = np.exp(np.maximum(logits, -50, out=logits), out=logits)
+        odds *= 1 / odds.sum(axis=1, keepdims=True)
+        return odds
 
-    def scales(self, said: Matrix) -> tuple[Matrix, Matrix]:
-        """What turns those odds into chances: for a caption, and by branch for the main action."""
+    def main(self, photos: Embeddings, said: Matrix) -> Matrix:
+        """(photos, branches): what each branch's chances are multiplied by for the main action."""
         totals = said @ _branches().T
-        return 1 / totals.sum(axis=1, keepdims=True), softmax(
-            self.sharpness * np.log(totals)
-        ) / totals
+        weights = totals.copy()
+        # Someone who poses in a kitchen matches "cooking", by their dress and their setting.
+        posed = photos @ self.portrait[:-1] + self.portrait[-1]
+        weights[:, _posing()] += np.exp(np.clip(posed, -50, 20))
+        return softmax(self.sharpness * np.log(weights)) / totals
 
     def present(self, chances: Matrix) -> Matrix:
         """From the chance that a caption names an action to its log odds, whatever else is so."""
@@ -59,6 +66,11 @@ class Everyday:
     @cached_property
     def _columns(self) -> Matrix:
         return np.ascontiguousarray(self.vectors.T)
+
+
+@cache
+def _posing() -> int:
+    return int(branch_of()[vocabulary().index(Action("posing"))])
 
 
 @cache

@@ -30,6 +30,8 @@ from gerund.system.progress import Progress, silent
 
 BREADTH_PRIOR = 2.0
 """Nats of commonness in unselected footage, for each unit of an action's breadth."""
+SURER = 1.0
+"""In nats. The tree has an answer for any photo, so it must be surer that someone is there."""
 
 Step = Callable[[Embeddings, Terms, Logits], Logits]
 
@@ -100,8 +102,8 @@ def _plain_words(model: Everyday, listed: Prototypes, actions: Sequence[Action])
     def step(photos: Embeddings, terms: Terms, logits: Logits) -> Logits:
         if len(columns):
             said = model.said(photos)
-            (captions, main), totals = model.scales(said), said @ under
-            known = np.maximum(logit(totals * main[:, branches]), model.present(totals * captions))
+            main, totals = model.main(photos, said), said @ under
+            known = np.maximum(logit(totals * main[:, branches]), model.present(totals))
             known = both(known, terms["peopled"])
             for own in (logits.fit, logits.presence):
                 own[:, columns] = np.maximum(own[:, columns], known)
@@ -115,10 +117,9 @@ def _built_in(model: Everyday, bank: PhraseBank, added: Names | None) -> Names:
     background, under = Background(bank.background, bank.person), subtrees().T
 
     def read(photos: Embeddings) -> Logits:
-        peopled, said = background(photos).peopled, model.said(photos)
-        captions, main = model.scales(said)
-        choice = np.log(said) + np.log(main)[:, branch_of()]
-        present = both(model.present(said @ under * captions), peopled)
+        peopled, said = background(photos).peopled - SURER, model.said(photos)
+        choice = np.log(said) + np.log(model.main(photos, said))[:, branch_of()]
+        present = both(model.present(said @ under), peopled)
         tree = Logits(choice, np.broadcast_to(peopled, choice.shape), present)
         if added is None:
             return tree
