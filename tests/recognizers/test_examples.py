@@ -176,14 +176,13 @@ def test_a_rare_action_counts_as_much_in_the_accuracy(labelled, fake_encoder, ca
     assert 'fewer examples of "green" (1) than of "red" (5)' in caplog.text
 
 
-def test_a_negated_action_can_be_taught_but_not_only_named(labelled, fake_encoder):
+def test_a_negated_action_can_be_taught_but_not_only_named(labelled, fake_encoder, caplog):
     folder = labelled(**{"red": ["red"] * 3, "not red": ["green", "blue"] * 2})
     learned = gerund.learn(folder, encoder=fake_encoder).recognizer
     assert answers(learned, fake_encoder, ["red", "blue"]) == ["red", "not red"]
-    with pytest.raises(gerund.GerundError, match="absent"):
-        answers(learned, fake_encoder, ["red"], "red, not blue")
-    with pytest.raises(gerund.GerundError, match="absent"):
-        gerund.learn(folder, actions="not blue", encoder=fake_encoder)
+    assert "Never given" not in caplog.text
+    assert answers(learned, fake_encoder, ["red", "blue"], "red, not blue") == ["red", None]
+    assert 'Never given as an answer: "not blue"' in caplog.text
 
 
 def test_a_recognizer_knows_its_own_examples(fake_encoder):

@@ -197,7 +197,26 @@ def test_many_examples_of_one_action_do_not_swamp_one_of_another(har15, encoder)
 )  # fmt: skip
 def test_a_negated_action_is_refused_with_a_way_out(name, fake_encoder):
     with pytest.raises(GerundError, match="describe what can be seen"):
-        scorer([Action("walking"), Action(name)], fake_encoder)
+        scorer([Action(name)], fake_encoder)
+
+
+def test_beside_other_actions_a_negated_one_is_muted_with_a_message(har15, encoder, caplog):
+    photos, _, actions = har15
+    alone = shown_scores(scorer(actions[:2], encoder)(photos), multi=True)
+    beside = shown_scores(
+        scorer([Action("not calling"), *actions[:2]], encoder)(photos), multi=True
+    )
+    assert beside[:, 0].max() < 1e-9
+    assert beside[:, 1:] == pytest.approx(alone, abs=1e-5)
+    assert 'Never given as an answer: "not calling"' in caplog.text
+
+
+@pytest.mark.parametrize("code", ["a", "c1", "WLK", "class_3", "12"])
+def test_a_code_is_read_by_its_description(har15, encoder, code):
+    coded, named = (
+        scorer([x], encoder)(har15[0]) for x in (Action(code, "eating"), Action("eating"))
+    )
+    assert coded.fits == pytest.approx(named.fits)
 
 
 def test_words_that_only_look_negated_are_not():

@@ -46,7 +46,7 @@ class Lesson:
         counts, listed = truth.sum(axis=0), truth.max(axis=1, keepdims=True)
         taught = counts > 0
         # A name is in doubt if it makes its own examples less likely than a meaningless one would.
-        surprise = (truth * (UNHELPFUL + np.logaddexp(0, -names.presence))).sum(axis=0)
+        surprise = (truth * (UNHELPFUL + np.logaddexp(0, -names.presence))).sum(axis=0) * ~misread
         # One odd example is no case against a name, among names that do describe theirs.
         usual = surprise.sum() / max(truth.sum(), 1)
         doubt = np.maximum(taught * sigmoid(2 * (surprise + usual)), misread).astype(np.float32)

@@ -18,7 +18,7 @@ from gerund.recognizers.examples.kernel_ridge import MOST_CENTRES, KernelRidge
 from gerund.recognizers.examples.lesson import Lesson, Truth
 from gerund.recognizers.zero_shot.calibration import RECIPE
 from gerund.recognizers.zero_shot.logits import Logits
-from gerund.recognizers.zero_shot.negation import is_misread, refuse_negated
+from gerund.recognizers.zero_shot.negation import is_misread, warn_of_negated
 from gerund.recognizers.zero_shot.recognizer import name_scorer, recipe_in
 from gerund.system.progress import Progress, silent
 from gerund.system.threads import batches
@@ -58,7 +58,7 @@ class ExampleRecognizer:
         """
         actions = with_labelled(actions, labels)
         photos, truth, also_none = _distinct(vectors, labels, actions)
-        refuse_negated(actions[x] for x in np.flatnonzero(truth.sum(axis=0) == 0))
+        warn_of_negated(actions[x] for x in np.flatnonzero(truth.sum(axis=0) == 0))
         warn_of_labels(actions, truth, also_none)
         misread = np.array([*map(is_misread, actions)])
         read = name_scorer(actions, encoder, progress).logits
@@ -84,7 +84,7 @@ class ExampleRecognizer:
     ) -> Scorer:
         names = name_scorer(actions, encoder, progress, self.recipe)
         own = {action.words: column for column, action in enumerate(self.actions)}
-        refuse_negated(action for action in actions if action.words not in own)
+        warn_of_negated(action for action in actions if action.words not in own)
         lesson = self.lesson.about([own.get(action.words, -1) for action in actions])
 
         def score(seen: Observations) -> Scores:

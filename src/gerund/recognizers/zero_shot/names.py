@@ -9,7 +9,7 @@ import numpy as np
 from gerund.encoders.base import Encoder
 from gerund.encoders.pretrained import DEFAULT_SPACE
 from gerund.model.actions import Action
-from gerund.model.arrays import Embeddings, Matrix
+from gerund.model.arrays import Embeddings, Mask, Matrix
 from gerund.recognizers.zero_shot.background import Background
 from gerund.recognizers.zero_shot.calibration import (
     PLAIN,
@@ -22,7 +22,7 @@ from gerund.recognizers.zero_shot.calibration import (
 from gerund.recognizers.zero_shot.everyday import Everyday, branch_of, everyday, logit
 from gerund.recognizers.zero_shot.evidence import Evidence, PlainEvidence
 from gerund.recognizers.zero_shot.logits import Logits, both
-from gerund.recognizers.zero_shot.negation import as_read
+from gerund.recognizers.zero_shot.negation import as_read, is_misread
 from gerund.recognizers.zero_shot.phrase_bank import PhraseBank, Prototypes, phrase_bank
 from gerund.recognizers.zero_shot.postures import Postures
 from gerund.recognizers.zero_shot.vocabulary import subtrees, vocabulary
@@ -30,6 +30,7 @@ from gerund.system.progress import Progress, silent
 
 BREADTH_PRIOR = 2.0
 """Nats of commonness in unselected footage, for each unit of an action's breadth."""
+NEVER = -30.0
 SURER = 1.0
 """In nats. The tree has an answer for any photo, so it must be surer that someone is there."""
 
@@ -48,6 +49,9 @@ class Names:
 def read_names(
     actions: Sequence[Action], encoder: Encoder, progress: Progress = silent, recipe: int = RECIPE
 ) -> Names:
+    if recipe > 1 and (misread := np.array([*map(is_misread, actions)], bool)).any():
+        rest = [action for action, wrong in zip(actions, misread, strict=True) if not wrong]
+        return _muted(read_names(rest, encoder, progress) if rest else None, misread)
     actions = [*map(as_read, actions)] if recipe > 1 else actions
     weights, bank = calibration(encoder.space, recipe), phrase_bank(encoder.space)
     if weights is None or bank is None:
@@ -132,6 +136,27 @@ def _built_in(model: Everyday, bank: PhraseBank, added: Names | None) -> Names:
 
     count = len(under) + (len(added.commonness) if added else 0)
     return Names(read, np.zeros(count, np.float32))
+
+
+def _muted(rest: Names | None, muted: Mask) -> Names:
+    """The muted actions never win, and the rest score as if they alone were listed."""
+
+    def widened(own: Matrix, filler: float) -> Matrix:
+        whole = np.full((*own.shape[:-1], len(muted)), filler, np.float32)
+        whole[..., ~muted] = own
+        return whole
+
+    def read(photos: Embeddings) -> Logits:
+        if rest is None:
+            return Logits(*np.full((3, len(photos), len(muted)), NEVER, np.float32))
+        own = rest.logits(photos)
+        choice = own.choice - own.choice.max(axis=1, keepdims=True)
+        return Logits(*(widened(x, NEVER) for x in (choice, own.fit, own.presence)))
+
+    if rest is None:
+        return Names(read, np.zeros(len(muted), np.float32))
+    meanings = None if rest.meanings is None else widened(rest.meanings.T, 0).T
+    return Names(read, widened(rest.commonness, 0), meanings)
 
 
 def _plain(actions: Sequence[Action], encoder: Encoder, progress: Progress, recipe: int) -> Names:

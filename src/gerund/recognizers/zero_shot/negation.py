@@ -1,5 +1,6 @@
-"""Names that say what is absent. An encoder reads "no helmet" much as it reads "helmet"."""
+"""Names that an encoder misreads. It reads "no helmet" much as it reads "helmet"."""
 
+import logging
 import re
 from collections.abc import Iterable
 
@@ -13,6 +14,13 @@ _WORDS = (
     r"|(?<!ndo )(?<!ado )no(?! (?:one|persons?|people|humans?)\b)"
 )
 _NEGATION = re.compile(rf"(?<![\w-])(?:(?:{_WORDS}) |non[ -])\w|^[不没未]|没有|[不没未][戴穿]")
+_CODE = re.compile(
+    r"[a-z]{1,2}|[b-df-hj-np-tv-xz]+|([a-z]{0,3}|class|label|action|code) ?\d+[a-z]?"
+)
+_WHY = (
+    "The encoder would read what a name says is absent as present. Name or describe what can be "
+    'seen instead, such as "bare-headed" for "no helmet", or teach it with `gerund learn`.'
+)
 
 
 def is_negated(text: str) -> bool:
@@ -20,21 +28,27 @@ def is_negated(text: str) -> bool:
 
 
 def as_read(action: Action) -> Action:
-    """A negated name gives way to a description of what is there instead."""
+    """A negated name or a code, such as "c1", gives way to a description of what is there."""
+    unread = is_negated(action.name) or _CODE.fullmatch(action.words)
     described = action.description and not is_negated(action.description)
-    return Action(action.description) if described and is_negated(action.name) else action
+    return Action(action.description) if unread and described else action
 
 
 def is_misread(action: Action) -> bool:
     return is_negated(as_read(action).name)
 
 
+def warn_of_negated(untaught: Iterable[Action]) -> None:
+    """Such actions stay listed, for corrections and labels, but their names give no answer."""
+    if misread := [action for action in untaught if is_misread(action)]:
+        names = ", ".join(f'"{action.name}"' for action in misread[:3])
+        more = f" and {len(misread) - 3:,} more" if len(misread) > 3 else ""
+        logging.getLogger("gerund").warning("Never given as an answer: %s%s. %s", names, more, _WHY)
+
+
 def refuse_negated(actions: Iterable[Action]) -> None:
-    for action in actions:
-        if is_misread(action):
-            raise GerundError(
-                f'"{action.name}" says what is absent, which the encoder would read as present. '
-                'Name or describe what can be seen instead, such as "bare-headed" for "no '
-                'helmet". Or leave it out and take the null answers, or teach it from examples '
-                "with `gerund learn`."
-            )
+    """Refuse a list that nothing could answer, and otherwise warn."""
+    actions = list(actions)
+    if actions and all(map(is_misread, actions)):
+        raise GerundError(f'"{actions[0].name}" cannot be scored. {_WHY}')
+    warn_of_negated(actions)
