@@ -100,7 +100,7 @@ def _in_force(history: History, question: Question, predicted: int) -> Annotatio
     ruled_out: frozenset[str] = frozenset()
     for said in reversed(history):
         if said.action is None:
-            ruled_out |= said.among
+            ruled_out |= question.denied_by(said.among)
             if question.is_ruled_out(predicted, ruled_out):
                 return said
         elif (words := words_of(said.action)) not in ruled_out and (
@@ -116,7 +116,7 @@ def _correct_presence(present: Mask, history: History, question: Question, best:
     for said in history:
         words = None if said.action is None else words_of(said.action)
         place = question.places.get(words or "", len(present))
-        denied = set(said.among) if words is None else named & said.among
+        denied = set(question.denied_by(said.among)) if words is None else named & said.among
         if best != NONE and not predicted[place : place + 1].any():
             denied |= {question.actions[best].words} & said.among
         gone = [question.places[name] for name in denied & question.places.keys()]

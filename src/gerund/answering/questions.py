@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from gerund.model.actions import Action, words_of
+from gerund.model.annotations import BUILT_IN_LIST
 from gerund.model.answers import NONE
 from gerund.model.hierarchy import Hierarchy
 from gerund.model.trees import Node
@@ -26,6 +27,9 @@ class Question:
     def places(self) -> dict[str, int]:
         """Every possible answer's place, by its words."""
         return {words_of(name): place for place, name in enumerate(self.hierarchy.names)}
+
+    def denied_by(self, among: frozenset[str]) -> frozenset[str]:
+        return among.union(self.places) if self.open and BUILT_IN_LIST in among else among
 
     def is_ruled_out(self, answer: int, words: frozenset[str]) -> bool:
         """Whether "none of these", said of the actions with these words, speaks of an answer."""

@@ -10,6 +10,8 @@ from gerund.model.people import Box, People, PersonId, overlaps
 
 SAME_PERSON = 0.5
 """The least overlap between an annotation's box and that of the person whom it is about."""
+BUILT_IN_LIST = "the built in list"
+"""In `among`, it rules out every answer from that list, and nothing of any other."""
 _NEARLY_THEN = 0.5  # seconds
 
 
