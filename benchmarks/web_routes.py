@@ -4,7 +4,7 @@
     python benchmarks/web_routes.py --data DIR --work DIR --items 100000 measure exports trees
 
 The library is that of search_scale.py: synthetic vectors around real ones. The first screen's files
-are 12-megapixel JPEGs, and there is one real video. Times are over HTTP, and a median of five where
+are 12-megapixel JPEGs, and there is one real video. Times are over HTTP, and a median of nine where
 a call is quick. Memory is the peak of the server and its workers meanwhile.
 
 To compare with an older release, run its own `build`, copy the folder `home` that it makes to
@@ -17,11 +17,12 @@ import os
 import re
 import secrets
 import shutil
+import sqlite3
 import statistics
 import subprocess
 import threading
 import time
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import httpx2 as httpx
@@ -90,7 +91,7 @@ class Bench:
         reply = self.client.request(method, path, params=query, json=body, content=content)
         return reply.raise_for_status()
 
-    def time(self, route, note="", times=5, each=lambda turn: {}, **request):
+    def time(self, route, note="", times=9, each=lambda turn: {}, **request):
         seconds = []
         for turn in range(times):
             varied = each(turn)
@@ -112,7 +113,7 @@ class Bench:
 
 def report(label: str, seconds: float, megabytes: float, worst: float | None = None) -> None:
     spread = f"  (worst {worst * 1000:.0f} ms)" if worst and worst > seconds else ""
-    print(f"{label:66}{seconds * 1000:7.0f} ms{megabytes:6.0f} MB{spread}", flush=True)
+    print(f"{label:66}{seconds * 1000:7.1f} ms{megabytes:6.0f} MB{spread}", flush=True)
 
 
 def first_screen(bench: Bench, browser, note: str) -> None:
@@ -129,7 +130,7 @@ def first_screen(bench: Bench, browser, note: str) -> None:
 
 def reading(bench: Bench, work: Path) -> None:
     def words(turn):
-        return {"q": QUERIES[turn]}
+        return {"q": QUERIES[turn % len(QUERIES)]}
 
     photos = bench.time("GET /api/items", limit=60).json()["items"]
     photo, video = (
@@ -164,8 +165,24 @@ def reading(bench: Bench, work: Path) -> None:
     bench.time("GET /api/items/{id}/map", "occlusion", times=1, id=photo, kind="occlusion")
 
 
+@contextmanager
+def distinct_pictures():
+    """The synthetic files are links to a few photos, and so would share all their corrections.
+
+    With another stamp, each is hashed when it is corrected, and taken for a picture of its own.
+    """
+    with closing(sqlite3.connect(Path(os.environ["GERUND_HOME"], "library.sqlite"))) as library:
+        with library:
+            library.execute("UPDATE files SET changed = changed + 1")
+        try:
+            yield
+        finally:
+            with library:
+                library.execute("UPDATE files SET changed = changed - 1")
+
+
 def teaching(bench: Bench, names: list[str]) -> None:
-    queue = bench.call("GET /api/review", limit=105).json()["items"]
+    queue = bench.call("GET /api/review", limit=109).json()["items"]
 
     def answer(turn):
         return {"body": {"item": queue[turn]["id"], "action": queue[turn]["actions"][0]["name"]}}
@@ -174,9 +191,9 @@ def teaching(bench: Bench, names: list[str]) -> None:
         bench.call("POST /api/corrections", **answer(turn))
         return {}
 
-    stored = [bench.call("POST /api/corrections", **answer(x)).json()["id"] for x in range(5, 105)]
+    stored = [bench.call("POST /api/corrections", **answer(x)).json()["id"] for x in range(9, 109)]
     bench.time("POST /api/corrections", each=answer)
-    bench.time("GET /api/status", "after a correction", each=lambda turn: again(turn + 5))
+    bench.time("GET /api/status", "after a correction", each=lambda turn: again(turn + 9))
     bench.time("DELETE /api/items/{id}/corrections", each=lambda turn: {"id": queue[turn]["id"]})
 
     def retag(route, **request):
@@ -188,8 +205,8 @@ def teaching(bench: Bench, names: list[str]) -> None:
     bench.time("GET /api/recognizer")
     retag("DELETE /api/recognizer")
     bench.time("DELETE /api/corrections/{id}", times=100, each=lambda turn: {"id": stored[turn]})
-    retag("PUT /api/actions", body={"actions": [{"name": name} for name in names]})
-    retag("PUT /api/actions/strictness", body={"strictness": 0.5})
+    retag("PUT /api/actions", body={"actions": [{"name": name} for name in names[::-1]]})
+    retag("PUT /api/actions/strictness", body={"strictness": 0.5 + secrets.randbelow(999) / 1e5})
     retag("POST /api/actions/file", content="\n".join(names), name="actions.txt")
 
     leaves = [
@@ -291,7 +308,8 @@ def measure(work: Path, data: Path, items: int) -> None:
     def routes(bench: Bench) -> None:
         reading(bench, work)
         first_answers(bench, action_names(data))
-        teaching(bench, action_names(data))
+        with distinct_pictures():
+            teaching(bench, action_names(data))
         indexing(bench, work, data)
         paths = bench.client.get("/openapi.json").json()["paths"]
         every = {f"{method.upper()} {path}" for path in paths for method in paths[path]}

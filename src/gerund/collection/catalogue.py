@@ -88,8 +88,13 @@ class Catalogue:
         return [row for path in paths if (row := self.row_at.get(path)) is not None]
 
     def rows_with(self, contents: Iterable[bytes]) -> list[int]:
-        keys = content_keys(contents)
-        return np.flatnonzero(np.isin(self.keys, keys) & self.shown).tolist() if len(keys) else []
+        if not len(keys := content_keys(contents)):
+            return []
+        # A table of the keys' first bytes rules out most rows, far sooner than sorting would.
+        possible = np.zeros(2**16, np.bool_)
+        possible[keys.astype(np.uint16)] = True
+        rows = np.flatnonzero(possible[self.keys.astype(np.uint16)] & self.shown)
+        return rows[np.isin(self.keys[rows], keys)].tolist()
 
     @cached_property
     def distinct(self) -> Mask:

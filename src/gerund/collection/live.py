@@ -26,7 +26,7 @@ from gerund.recognizers.saving import Saved, load_recognizer
 from gerund.retrieval.filters import Place
 
 SCREENFUL = 20
-_FIRST_ROWS, _ROWS_AT_ONCE = 256, 8192
+_FIRST_ROWS, _ROWS_AT_ONCE = 256, 16_384
 _ROWS_WITH_SECOND_LOOKS = 64
 _HEAD_START = 1.5  # seconds for a browser to ask for its first pictures
 _PATIENCE = 3.0  # seconds that a change waits for its first answers, before it leaves them to come

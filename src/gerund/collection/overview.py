@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -17,12 +18,13 @@ from gerund.collection.timelines import Timeline
 from gerund.library.held import Held
 from gerund.model.actions import Action, by_group
 from gerund.model.annotations import Annotation
-from gerund.model.arrays import Mask
+from gerund.model.arrays import Mask, Rows
 from gerund.model.observations import SCENE
 from gerund.model.people import Track
 from gerund.model.result import Result
 
 EXAMPLES = 4
+_AFTER_THE_PATH = attrgetter(*Result.__match_args__[1:])  # `replace` takes a third of an export
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,9 +67,11 @@ class Overview:
         self.catalogue, self.predictions, self.held = catalogue, predictions, held
         self.revision = str(time.time_ns())
         self.groups = by_group(predictions.recognition.actions)
-        self.stills: Groups = {}
-        if predictions.stills:
-            self.stills = self.pipeline.correct(predictions.stills, predictions.people)
+        self.stills: Groups = dict(predictions.stills)
+        self.overruled: dict[str, Rows] = dict.fromkeys(self.stills, np.empty(0, np.intp))
+        """For each group, the places among its stills that the user has answered."""
+        if self.stills and held.corrections:
+            self._correct_stills()
         earlier = before.timelines if before else {}
         self.timelines: dict[int, Timeline] = {
             row: self._timeline(row, earlier.get(row))
@@ -84,6 +88,23 @@ class Overview:
     def piles(self) -> Piles:
         rows = self.predictions.still_rows
         return Piles(self.stills, rows, self.catalogue.shown[rows], self.timelines)
+
+    def _correct_stills(self) -> None:
+        """Only the few that have corrections go through the pipeline again."""
+        touched = np.zeros(len(self.catalogue), np.bool_)
+        touched[self.catalogue.rows_with(self.held.histories)] = True
+        places = np.flatnonzero(touched[self.predictions.still_rows])
+        some = {group: answers[places] for group, answers in self.stills.items()}
+        for group, new in self.pipeline.correct(some, self.predictions.people).items():
+            choices, corrections = (
+                self.stills[group].choices.copy(),
+                np.empty(len(self.stills[group]), object),
+            )
+            choices[places], corrections[places] = new.choices, new.corrections
+            self.stills[group] = replace(
+                self.stills[group], names=new.names, choices=choices, corrections=corrections
+            )
+            self.overruled[group] = places[new.corrected]
 
     def _timeline(self, row: int, earlier: Timeline | None) -> Timeline:
         content, predicted = self.catalogue.item(row).digest, self.predictions.videos[row]
@@ -131,7 +152,9 @@ class Overview:
         if name is None:
             return self.at(row, group=group)
         if not (timeline := self.timelines.get(row)):
-            return next((x for x in self.every(row) if x.action == name), self.at(row))
+            if (first := self.at(row)).action == name:
+                return first
+            return next((x for x in self.every(row) if x.action == name), first)
         stretches = [
             (x.end - x.start, x.start, x.end, *key)
             for key, tier in timeline.tiers.items()
@@ -162,7 +185,7 @@ class Overview:
         stills = iter(self.pipeline.summarise(some, 0) if some else ())
         each = (self.timelines[x].results[0] if x in self.timelines else next(stills) for x in rows)
         return [
-            replace(result, path=self.catalogue.records[row][1])
+            Result(self.catalogue.records[row][1], *_AFTER_THE_PATH(result))
             for row, result in zip(rows, each, strict=True)
         ]
 
@@ -171,8 +194,8 @@ class Overview:
         """One for each corrected photo, person or stretch, in each group. Copies count once."""
         found: dict[object, Lesson] = {}
         rows = self.predictions.still_rows
-        for group, answers in self.stills.items() if self.held.corrections else ():
-            for place in np.flatnonzero(answers.corrected & self.catalogue.shown[rows]).tolist():
+        for group, answers in self.stills.items():
+            for place in self.overruled[group].tolist():
                 said, subject = answers.corrections[place], int(answers.subjects[place])
                 said = replace(said, action=answers.name(answers.choices[place]))
                 found[said.id, group] = Lesson(said, int(rows[place]), subject)
@@ -187,8 +210,8 @@ class Overview:
     def corrected(self) -> Mask:
         """The rows in which any answer is the user's."""
         mask = np.zeros(len(self.catalogue), np.bool_)
-        for answers in self.stills.values():
-            mask[self.predictions.still_rows[answers.corrected]] = True
+        for places in self.overruled.values():
+            mask[self.predictions.still_rows[places]] = True
         for row, timeline in self.timelines.items():
             mask[row] = any(tier.answers.corrected.any() for tier in timeline.tiers.values())
         return mask

@@ -3,19 +3,25 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import chain, compress
 
 import numpy as np
 
-from gerund.answering.pipeline import Groups, tracks
+from gerund.answering.pipeline import Groups, Pipeline, tracks
 from gerund.answering.recognising import Recognition
 from gerund.collection.catalogue import Catalogue, Item, content_keys, packed_vectors
 from gerund.errors import UnreadableFile
 from gerund.library.store import as_vectors
+from gerund.library.workspace import Workspace
 from gerund.model.answers import Answers
 from gerund.model.arrays import Rows
 from gerund.model.observations import Observations
 from gerund.model.people import People
 from gerund.model.track_fixes import TrackFix
+from gerund.system.threads import batches, map_in_order, sparing_cores, usable_cores
+
+_BLOCK = 1024
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -72,28 +78,19 @@ class Predictions:
     def _with_stills(
         self, items: dict[int, Item], people: dict[bytes, People]
     ) -> tuple[Groups, Rows]:
-        packed = packed_vectors(self.recognition.workspace, list(items.values()))
-        stored = {row: vector for row, vector in zip(items, packed, strict=True) if vector}
-        if not stored:
+        answer = partial(_stills, self.recognition.predicting, self.recognition.workspace, people)
+        if len(blocks := list(batches(items.items(), _BLOCK))) == 1:
+            new = answer(blocks[0])
+        else:  # One block's vectors are read while another's are scored.
+            with sparing_cores():
+                new = list(chain.from_iterable(map_in_order(answer, blocks, usable_cores())))
+        if not new:
             return self.stills, self.still_rows
-        photos = [items[row] for row in stored]
-        seen = [
-            Observations.of(
-                as_vectors(list(stored.values())),
-                contents=[photo.digest for photo in photos],
-                sources=[photo.path for photo in photos],
-            )
-        ]
-        rows = list(stored)
-        crowds = {row: people[x] for row in stored if (x := items[row].digest) in people}
-        if crops := [found.seen for found in crowds.values() if found.tracks]:
-            seen.append(Observations.joined(crops))
-            rows += [row for row, found in crowds.items() for _ in found.tracks]
-        parts = [_without_scores(self.recognition.predicting.predict(some)) for some in seen]
-        parts = [self.stills, *parts] if self.stills else parts
+        parts = [self.stills] * bool(self.stills) + [groups for groups, _ in new]
         stills = {name: Answers.joined([part[name] for part in parts]) for name in parts[0]}
+        rows = np.concatenate([rows for _, rows in new])
         every = np.r_[self.still_rows, rows]
-        if rows[0] >= self.rows and not crops:
+        if rows[0] >= self.rows and not people:
             return stills, every
         kept = np.flatnonzero(np.r_[~np.isin(self.still_rows, rows), np.ones(len(rows), bool)])
         order = kept[np.argsort(every[kept], kind="stable")]
@@ -109,6 +106,30 @@ class Predictions:
                     predicted = map(self.recognition.predicting.predict_track, each)
                     videos[row] = Video(list(predicted), footage.remark)
         return videos
+
+
+def _stills(
+    pipeline: Pipeline,
+    workspace: Workspace,
+    people: dict[bytes, People],
+    items: list[tuple[int, Item]],
+) -> list[tuple[Groups, list[int]]]:
+    """The photos' answers, and then their people's, each with their rows."""
+    packed = packed_vectors(workspace, [item for _, item in items])
+    if not (photos := list(compress(items, packed))):
+        return []
+    seen = Observations.of(
+        as_vectors(list(filter(None, packed))),
+        contents=[photo.digest for _, photo in photos],
+        sources=[photo.path for _, photo in photos],
+    )
+    each = [(seen, [row for row, _ in photos])]
+    if crowds := [
+        (row, x) for row, photo in photos if (x := people.get(photo.digest)) and x.tracks
+    ]:
+        crops = Observations.joined([found.seen for _, found in crowds])
+        each.append((crops, [row for row, found in crowds for _ in found.tracks]))
+    return [(_without_scores(pipeline.predict(some)), rows) for some, rows in each]
 
 
 def _without_scores(groups: Groups) -> Groups:

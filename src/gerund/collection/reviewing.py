@@ -23,8 +23,9 @@ def least_certain(answers: Overview, limit: int) -> tuple[int, list[Answer]]:
     total, waiting = 0, list[tuple[float, int, float | None, float | None, int, str]]()
     rows, distinct = answers.predictions.still_rows, answers.catalogue.distinct
     for group, own in answers.stills.items():
-        alone = np.r_[own.subjects[1:] == SCENE, True] | (own.subjects != SCENE)
-        places = np.flatnonzero(distinct[rows] & alone & ~own.corrected)
+        asked = np.r_[own.subjects[1:] == SCENE, True] | (own.subjects != SCENE)
+        asked[answers.overruled[group]] = False
+        places = np.flatnonzero(distinct[rows] & asked)
         total += len(places)
         if len(places) > limit:
             certainty = own.certainty[places]

@@ -25,7 +25,9 @@ class Item(BaseModel):
     box: Box | None = Field(None, description="Where they are: left, top, right and bottom.")
     group: str = Field("", description="The group that the answer is in, if the list has groups.")
     action: str | None = Field(None, description="Null for none of these; absent until tagged.")
-    groups: dict[str, str | None] = Field({}, description="In lists of files, each group's action.")
+    groups: dict[str, str | None] | None = Field(
+        None, description="In lists of files, each group's action."
+    )
     corrected: bool = Field(description="Whether the answer is the user's own.")
     start: float | None = Field(None, description="Seconds, if this is a stretch of video.")
     end: float | None = None
