@@ -315,6 +315,9 @@ def measure(work: Path, data: Path, items: int) -> None:
         every = {f"{method.upper()} {path}" for path in paths for method in paths[path]}
         print("Not timed in this step:", ", ".join(sorted(every - bench.routes)))
 
+    # A rescan finds that the last run's corrected files are one picture after all.
+    for file in Path(os.environ["GERUND_HOME"]).glob("corrections.sqlite*"):
+        file.unlink()
     launch(work, data, items, routes)
 
 
