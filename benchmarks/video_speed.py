@@ -1,9 +1,9 @@
 """`gerund tag` on video, against an earlier version and transformers at two frames a second.
 
-    python benchmarks/video_speed.py --data DIR [--before SRC] [--peer fp32|bf16] [SET...]
+    python benchmarks/video_speed.py --data DIR [--before SRC] [--peer FRAMES] [SET...]
 
 Gerund's time is the whole command on an empty library, with the names in its cache. transformers
-is timed once it is loaded, on the first `--peer-clips` clips, and scaled by the count of frames.
+is timed once it is loaded, on the first FRAMES frames, and scaled to the count of all.
 The hour of still video needs the ffmpeg command.
 """
 
@@ -35,7 +35,7 @@ def run_gerund(paths, source=None):
 
 def two_a_second(path):
     with av.open(str(path)) as container:
-        container.streams.video[0].thread_type = "AUTO"
+        container.streams.video[0].codec_context.thread_type = "AUTO"
         images = []
         for frame in container.decode(video=0):
             if frame.time >= len(images) / 2:
@@ -43,7 +43,7 @@ def two_a_second(path):
         return images
 
 
-def run_peer(paths, clips, bf16):
+def run_peer(paths, count, bf16):
     import torch
     from transformers import AutoImageProcessor, AutoModel
 
@@ -51,11 +51,11 @@ def run_peer(paths, clips, bf16):
     with torch.inference_mode(), torch.autocast("cpu", torch.bfloat16, enabled=bf16):
         model.get_image_features(torch.zeros(1, 3, 224, 224))
         began = time.perf_counter()
-        images = [image for path in paths[:clips] for image in two_a_second(path)]
-        for batch in processor(images=images, return_tensors="pt").pixel_values.split(16):
+        images = [image for path in paths for image in two_a_second(path)]
+        decoded = time.perf_counter()
+        for batch in processor(images=images[:count], return_tensors="pt").pixel_values.split(16):
             model.get_image_features(batch)
-        seconds = time.perf_counter() - began
-    return seconds * sum(len(two_a_second(path)) for path in paths) / len(images)
+        return decoded - began + (time.perf_counter() - decoded) * max(len(images) / count, 1)
 
 
 def still_video(clip, folder, minutes):
@@ -74,8 +74,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--before", help="an earlier version's src folder")
-    parser.add_argument("--peer", choices=("fp32", "bf16"))
-    parser.add_argument("--peer-clips", type=int)
+    parser.add_argument("--peer", type=int, help="how many frames transformers is timed on")
     parser.add_argument("--minutes", type=int, default=60, help="of still video")
     parser.add_argument("sets", nargs="*", default=SETS)
     arguments = parser.parse_args()
@@ -89,8 +88,8 @@ def main():
             still = name == "still" and [still_video(clip, Path(scratch), arguments.minutes)]
             paths = still or sorted((video / name).rglob("*.mp4"))
             times = {title: run_gerund(paths, source) for title, source in sources.items()}
-        if arguments.peer and not still:
-            times[arguments.peer] = run_peer(paths, arguments.peer_clips, arguments.peer == "bf16")
+        for precision in ("fp32", "bf16") if arguments.peer and not still else ():
+            times[precision] = run_peer(paths, arguments.peer, precision == "bf16")
         print(f"{name}:", ", ".join(f"{x} {y:.1f} s" for x, y in times.items()), flush=True)
 
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from gerund.media.decoding import TICK, Look
 from gerund.media.flow import Flow
 from gerund.media.video import Video
+from gerund.system.threads import sparing_cores
 
 _SIDE = 112
 _WINDOW = 4  # cells a side: 1/28 of the picture, about half of one of the encoder's patches
@@ -69,6 +70,11 @@ class Moment:
 
 def watch(video: Video, seek_to: float = 0.0) -> Iterator[Moment]:
     """A moment for each look. It depends on the two looks before it and the one after."""
+    with sparing_cores():  # Its many small products would keep threads spinning beside the encoder.
+        yield from _moments(video, seek_to)
+
+
+def _moments(video: Video, seek_to: float) -> Iterator[Moment]:
     width, height = video.shown_size(video.first.frame)
     aspect, pace = width / height, 0.0
     held: Moment | None = None
