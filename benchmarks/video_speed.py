@@ -28,9 +28,9 @@ def run_gerund(paths, source=None):
         environment = (
             os.environ | {"GERUND_HOME": home} | ({"PYTHONPATH": source} if source else {})
         )
-        began = time.perf_counter()
+        began, used = time.perf_counter(), sum(os.times()[2:4])
         subprocess.run(command, env=environment, capture_output=True, check=True)
-        return time.perf_counter() - began
+        return f"{time.perf_counter() - began:.1f} s ({sum(os.times()[2:4]) - used:.1f} s of CPU)"
 
 
 def two_a_second(path):
@@ -89,8 +89,8 @@ def main():
             paths = still or sorted((video / name).rglob("*.mp4"))
             times = {title: run_gerund(paths, source) for title, source in sources.items()}
         for precision in ("fp32", "bf16") if arguments.peer and not still else ():
-            times[precision] = run_peer(paths, arguments.peer, precision == "bf16")
-        print(f"{name}:", ", ".join(f"{x} {y:.1f} s" for x, y in times.items()), flush=True)
+            times[precision] = f"{run_peer(paths, arguments.peer, precision == 'bf16'):.1f} s"
+        print(f"{name}:", ", ".join(f"{x} {y}" for x, y in times.items()), flush=True)
 
 
 if __name__ == "__main__":

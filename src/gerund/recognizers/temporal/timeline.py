@@ -20,7 +20,7 @@ from gerund.recognizers.temporal import features
 from gerund.recognizers.temporal.regression import likeness, regress, whitening
 from gerund.recognizers.temporal.targets import FLOOR, Teaching, chances, taught_by
 from gerund.recognizers.zero_shot.calibration import RECIPE
-from gerund.recognizers.zero_shot.negation import refuse_negated
+from gerund.recognizers.zero_shot.negation import warn_of_negated
 from gerund.recognizers.zero_shot.recognizer import name_scorer, recipe_in
 from gerund.system.progress import Progress, silent
 
@@ -60,7 +60,7 @@ class TimelineRecognizer:
         taught = [taught_by(x, actions, chances(first(x.footage.seen))) for x in tracks]
         which, whether = (Teaching.joined(parts) for parts in zip(*taught, strict=True))
         if photos is None:
-            refuse_negated(actions[x] for x in np.flatnonzero(~which.labelled.any(axis=0)))
+            warn_of_negated(actions[x] for x in np.flatnonzero(~which.labelled.any(axis=0)))
         measured = [features.movement(video) for video in videos if video.movement.size]
         usual = np.vstack(measured).mean(axis=0) if measured else np.zeros(0, np.float32)
         points = np.vstack([_points(video, usual) for video in videos])
@@ -81,7 +81,7 @@ class TimelineRecognizer:
         """An action that was not learned is scored by its name alone."""
         first = _first_guess(self.photos, actions, encoder, progress, self.recipe)
         learned = {action.words: column for column, action in enumerate(self.actions)}
-        refuse_negated(action for action in actions if action.words not in learned)
+        warn_of_negated(action for action in actions if action.words not in learned)
         columns = [*(learned.get(action.words, -1) for action in actions), -3, -2]
         weights = np.pad(self.weights, ((0, 0), (0, 1)))[:, columns]
 
