@@ -135,7 +135,7 @@ def _write_report(
     videos: dict[str, Agreement],
     sides: tuple[str, str] = ("Your label", "Gerund"),
 ) -> None:
-    from gerund.evaluation.report import report_page
+    from gerund.evaluation.report.page import report_page
 
     with replacing(Path(report).expanduser()) as scratch:
         scratch.write_text(report_page(source, figures, photos, videos, sides), "utf-8")

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property, partial
-from itertools import chain, groupby, islice
+from itertools import chain, groupby
 from typing import Any, Protocol, Self, TypedDict
 
 import numpy as np
@@ -11,24 +11,22 @@ import numpy as np
 from gerund.encoders.base import Encoder
 from gerund.encoders.loading import EncoderChoice, load_encoder
 from gerund.errors import GerundError
+from gerund.library import memory
 from gerund.library.corrections import Corrections
-from gerund.library.entries import Entry, blaming
+from gerund.library.entries import Entry
 from gerund.library.following import following
 from gerund.library.indexing import Indexer
-from gerund.library.sources import Ready, Sources, as_image, as_list, each_source
-from gerund.library.store import Library, as_vectors, pack
+from gerund.library.sources import Sources, as_list, each_source
+from gerund.library.store import Library, as_vectors
 from gerund.library.videos import stored_footage
-from gerund.library.views import encode_photos, views
 from gerund.media.files import find_media
-from gerund.model.arrays import Embeddings, unit
+from gerund.model.arrays import Embeddings
 from gerund.model.observations import Footage, Observations
 from gerund.model.people import People
 from gerund.model.result import Result, Summary
 from gerund.readers.filenames import Found, kind_by_name, suffix_of
 from gerund.system.progress import Progress, silent
-from gerund.system.threads import batches, map_in_order
 
-_MOST_AT_ONCE = 64
 _FOR_EACH_WORKER = 24
 
 Batches = Iterable[list[Entry]]
@@ -124,7 +122,7 @@ class Workspace:
         """Index the sources as they are read. What is in memory gets an entry with no path."""
         count = None
         if isinstance(sources, Iterator):
-            parts: Iterable[list[Any]] = _growing(each_source(sources))
+            parts: Iterable[list[Any]] = memory.growing(each_source(sources))
         else:
             parts = [listed := as_list(sources)]
             count = partial(self.count, listed)
@@ -180,38 +178,7 @@ class Workspace:
         return groups
 
     def _from_memory(self, sources: Iterable[Any]) -> Iterator[list[Entry]]:
-        for ready, run in groupby(sources, lambda source: isinstance(source, Ready)):
-            if ready:
-                yield from (list(map(self._ready, batch)) for batch in batches(run, 1024))
-            else:
-                yield from map(self._encode_pictures, batches(run, _MOST_AT_ONCE))
-
-    def _ready(self, source: Ready) -> Entry:
-        if self.finder:
-            raise GerundError("Finding people needs the photos, and not their vectors.")
-        if self.best and not source.path:
-            raise GerundError("--best looks at doubtful photos again, so needs more than vectors.")
-        width = self.encoder.dimensions
-        if source.vector.shape != (width,) or not 0 < np.linalg.norm(source.vector) < np.inf:
-            raise GerundError(
-                f"A vector of {self.encoder.name} holds {width} finite numbers, and one of these "
-                "does not. Make them with `embed`, and the same encoder."
-            )
-        return Entry(source.path or "", digest=source.content, packed=pack(unit(source.vector)))
-
-    def _encode_pictures(self, pictures: list[Any]) -> list[Entry]:
-        def encode(batch: list[Any]) -> list[Entry]:
-            entries, seen = [Entry("") for _ in batch], []
-            for entry, picture in zip(entries, batch, strict=True):
-                with blaming(entry):  # People are cropped from the full size.
-                    entry.picture = as_image(picture, None if self.finder else encoder.size)
-                    seen.append((entry, views(encoder, [entry.picture])))
-            encode_photos(encoder, seen)
-            return entries
-
-        encoder = self.encoder
-        done = map_in_order(encode, batches(pictures, encoder.batch_size), encoder.workers)
-        return list(chain.from_iterable(done))
+        return memory.entries(sources, self.encoder, people=bool(self.finder), best=self.best)
 
     def _counted(
         self, groups: Batches, total: int | None, count: Callable[[], int] | None = None
@@ -257,11 +224,3 @@ def _gathered(groups: Batches, photos: int) -> Iterator[list[Entry]]:
             gathered = []
     if gathered:
         yield gathered
-
-
-def _growing(sources: Iterator[Any]) -> Iterator[list[Any]]:
-    """Parts that start small, so that the first answer waits for one source alone."""
-    size = 1
-    while part := list(islice(sources, size)):
-        yield part
-        size = min(2 * size, _MOST_AT_ONCE)

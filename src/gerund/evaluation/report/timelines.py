@@ -36,7 +36,7 @@ STYLE = """
 """
 
 
-def timelines_html(groups: Mapping[str, Agreement], sides: tuple[str, str]) -> str:
+def html(groups: Mapping[str, Agreement], sides: tuple[str, str]) -> str:
     """The videos with most disagreement first. `sides` names the two timelines."""
     videos: dict[Path, list[tuple[str, Comparison]]] = {}
     for name, agreement in groups.items():
