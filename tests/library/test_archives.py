@@ -245,3 +245,19 @@ def test_files_that_the_user_may_not_read_are_reported_as_that(tmp_path):
         "/e.mov Permission denied",
         "/closed cannot list this folder: Permission denied",
     ]
+
+
+def test_labels_count_a_shot_once_and_correct_each_of_its_files(tmp_path, fake_encoder):
+    labelled = tmp_path / "labelled"
+    put(labelled / "red" / "a.jpg", JPEG)
+    raw = put(labelled / "red" / "a.dng", dng(SCENE))
+    put(labelled / "red" / "b.jpg", encoded(OTHER))
+    put(labelled / "red" / "b.dng", dng(SCENE))  # another shot, of the same name
+    put(labelled / "blue" / "c.jpg", encoded(SCENE, quality=60))
+    film(labelled / "blue" / "c.mov", identifier=f"{UUID}1")
+    with gerund.Gerund(fake_encoder) as session:
+        assert session.evaluate(labelled)["photos"] == 4
+        assert session.evaluate(labelled, against=labelled)["photos"] == 4
+        assert session.learn(labelled).examples == 4
+        session.correct(labelled)
+        assert session.tag(raw, "red, blue")[0].corrected

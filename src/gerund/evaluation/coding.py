@@ -8,10 +8,11 @@ from functools import cache
 from pathlib import Path
 
 from gerund.errors import GerundError, UnreadableFile
+from gerund.media.shots import as_shots
 from gerund.model.actions import Action, by_group, words_of
 from gerund.model.annotations import Annotation
 from gerund.model.answers import NONE
-from gerund.readers.filenames import walk
+from gerund.readers.filenames import Found, kind_by_name, walk
 from gerund.readers.labels import Labels, read_labels
 from gerund.readers.reinterpreting import NONE_WORDS
 from gerund.recognizers.learning import all_actions
@@ -23,23 +24,46 @@ log = logging.getLogger("gerund")
 def users_labels(
     labelled: Labels, actions: Sequence[Action] = (), negatives: PathLike | None = None
 ) -> list[Annotation]:
+    """What to count and learn from: the labels and the negative examples, each shot once."""
+    labels = as_meant(labelled, actions)
+    return _one_for_each_shot(labels if negatives is None else labels + _negatives(negatives))
+
+
+def as_meant(labelled: Labels, actions: Sequence[Action]) -> list[Annotation]:
     """The labels, where words such as "none" mean none of these unless they are listed."""
     meaning_none = NONE_WORDS - {action.words for action in actions}
-    labels = _with_sound_groups(
+    return _with_sound_groups(
         [
             replace(label, action=None) if words_of(label.action or "") in meaning_none else label
             for label in read_labels(labelled, cache(video_length))
         ]
     )
-    if negatives is None:
-        return labels
+
+
+def _negatives(negatives: PathLike) -> list[Annotation]:
     folder = Path(negatives).expanduser()
     found = [x for x in walk(str(folder)) if x.kind == "photo"] if folder.exists() else []
     if not found:
         raise GerundError(
             f"There are no photos in {folder}, the negative examples. Check the path."
         )
-    return labels + [Annotation(Path(x.path)) for x in found]
+    return [Annotation(Path(x.path)) for x in found]
+
+
+def _one_for_each_shot(labels: list[Annotation]) -> list[Annotation]:
+    """Without a raw file or a Live Photo's video, where its photo has the same label."""
+    alike: dict[tuple[str, str | None], list[Found]] = {}
+    for x in labels:
+        if x.start is None and not x.about_a_person:
+            folder, name = os.path.split(path := str(x.path))
+            alike.setdefault((folder, x.action), []).append(Found(path, kind_by_name(name)))
+    repeats = {
+        (path, action)
+        for (_, action), files in alike.items()
+        for shot in as_shots(files)
+        for path in shot.companions
+    }
+    return [x for x in labels if x.start is not None or (str(x.path), x.action) not in repeats]
 
 
 def video_length(path: Path) -> float:
