@@ -5,6 +5,7 @@ import shutil
 
 import pandas as pd
 import pympi
+import pytest
 from conftest import EXAMPLES
 from exports.samples import xmp_tags
 from people.figures import BLUE, RED, BlockDetector, drawn
@@ -132,3 +133,30 @@ def test_a_fiftyone_dataset_counts_a_videos_frames(shared_data, tmp_path):
     (segment,) = video["segments"]["detections"]
     assert segment["label"] == "playing basketball"
     assert segment["support"] == [1, round(segment["end"] * 30000 / 1001)]
+
+
+@pytest.mark.parametrize("tag", [gerund.tag, gerund.iter_tags])
+def test_results_are_exported_with_their_list(fake_encoder, tmp_path, tag):
+    photo, listed = EXAMPLES / "rocket.jpg", "red, juggling, blue"
+    options = {"boxes": [{"path": photo, "left": 0, "top": 0, "right": 1, "bottom": 1}]}
+    options["encoder"] = fake_encoder
+    gerund.export(photo, "coco", tmp_path / "direct", listed, **options)
+    gerund.export(tag(photo, listed, **options), "coco", tmp_path / "tagged")
+    direct, tagged = (tmp_path / name / "annotations.json" for name in ("direct", "tagged"))
+    assert "juggling" in tagged.read_text()
+    assert tagged.read_text() == direct.read_text()
+
+
+def test_export_takes_what_tag_takes_and_gives(fake_encoder, tmp_path):
+    with gerund.Gerund(fake_encoder) as session:
+        photo, table = EXAMPLES / "rocket.jpg", tmp_path / "a.csv"
+        (result,) = session.tag(photo, "red, blue", strictness=0)
+        session.export(result, "csv", table)
+        expected = table.read_text()
+        session.export(
+            session.embed(photo), "csv", table, "red, blue", strictness=0, overwrite=True
+        )
+        assert table.read_text() == expected
+        for option in ("top", "attributes"):
+            with pytest.raises(gerund.GerundError, match=option):
+                session.export(photo, "csv", tmp_path / "b.csv", **{option: 1})

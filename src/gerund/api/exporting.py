@@ -9,20 +9,22 @@ from typing import Unpack
 
 from gerund.answering.deciding import STRICTNESS, Rules
 from gerund.answering.engine import Engine
-from gerund.answering.listing import Stream
+from gerund.answering.listing import Results, Stream
 from gerund.api.tagging import Tagging, iter_tags
 from gerund.errors import GerundError
 from gerund.exports.destinations import Destination, refuse_foreign
 from gerund.exports.kinds import KINDS, Kind, find_kind
 from gerund.exports.tiers import PROBABLY_TRUE
-from gerund.library.sources import as_list
+from gerund.library.sources import Sources, as_list
 from gerund.media.files import find_media
 from gerund.model.actions import Action
 from gerund.model.hierarchy import Hierarchy
 from gerund.model.result import Result, Summary
 from gerund.model.trees import Node
+from gerund.model.vectors import Vectors
 from gerund.readers.actions import ActionList
 from gerund.readers.filenames import kind_by_name
+from gerund.recognizers.zero_shot.vocabulary import vocabulary, vocabulary_tree
 from gerund.retrieval.scope import is_remote
 from gerund.system.progress import Progress, silent
 
@@ -49,7 +51,7 @@ class Exported:
 
 def export(
     engine: Engine,
-    sources: Place | Iterable[Place] | Iterable[Result],
+    sources: Sources | Result | Iterable[Result],
     to: str,
     out: Place,
     actions: ActionList | None = None,
@@ -62,7 +64,8 @@ def export(
     `sources` are files and folders, or results that `tag` or `search` gave. `actions` and the other
     options are those of `tag`. Nothing is overwritten without `overwrite`.
     """
-    given = [sources] if isinstance(sources, str | os.PathLike) else list(sources)
+    single = isinstance(sources, str | os.PathLike | Result) or not isinstance(sources, Iterable)
+    given = [sources] if single or isinstance(sources, Vectors) else list(sources)  # type: ignore[arg-type]
     results = [each for each in given if isinstance(each, Result)]
     asked = options.get("strictness")
     strictness = Rules(STRICTNESS if asked is None else asked).strictness
@@ -74,10 +77,18 @@ def export(
             raise GerundError(
                 "These results are already tagged. Give the options to `tag` instead."
             )
-        return export_results(results, to, out, overwrite, progress=progress, strictness=strictness)
+        listed, tree = _list_of(sources) if isinstance(sources, Results | Stream) else ((), None)
+        return export_results(results, to, out, overwrite, listed, (), progress, strictness, tree)
     # A wrong kind or destination shows before the tagging, which may take hours.
     kind, _ = _checked(to, out, overwrite)
+    if options.get("attributes"):
+        raise GerundError("No export holds attributes. Leave them out, or use `tag`.")
+    if "top" in options and not kind.lists_scores:
+        scored = " and ".join(name for name in KINDS if KINDS[name].lists_scores)
+        raise GerundError(f"--top is for {scored}, which list scores. Leave it out.")
     paths = as_list(given)  # type: ignore[arg-type]
+    if kind.needs_video and not all(isinstance(path, str) for path in paths):
+        raise GerundError(f"--to {to} writes timelines. Give the videos' paths.")
     neighbours: set[str] = set()
     if kind.needs_video:  # photos have no timeline, and so are not encoded
         media = [found for found in find_media(paths) if found.kind or found.error]
@@ -97,11 +108,18 @@ def export(
             logger.warning("%s: %s", result.path, result.warning)
         if count := result.people_left_out:
             logger.warning("%s: the %d smallest people are left out", result.path, count)
-    listed = () if actions is None and options.get("recognizer") is None else stream.actions
+    listed, tree = _list_of(stream)
     done = export_results(
-        results, to, out, overwrite, listed, neighbours, progress, stream.strictness, stream.tree
+        results, to, out, overwrite, listed, neighbours, progress, stream.strictness, tree
     )
     return replace(done, summary=replace(stream.summary, errors=done.summary.errors))
+
+
+def _list_of(results: Results | Stream) -> tuple[tuple[Action, ...], Node | None]:
+    """The user's own list, of which an export names even the actions that never occur."""
+    if results.actions == vocabulary():
+        return (), vocabulary_tree()
+    return results.actions, results.tree if isinstance(results, Stream) else None
 
 
 def with_timelines(stream: Stream, out: Place, progress: Progress = silent) -> Stream:

@@ -1,7 +1,7 @@
 """`gerund export`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -20,7 +20,6 @@ from gerund.cli.options import (
     PeopleOption,
     RecognizerOption,
     StrictnessOption,
-    TopOption,
     action_list,
 )
 from gerund.cli.session import finish, say, session
@@ -36,7 +35,10 @@ def export(
     overwrite: Annotated[
         bool, typer.Option("--overwrite", help="Replace the files of an earlier export.")
     ] = False,
-    top: TopOption = 5,
+    top: Annotated[
+        int | None,
+        typer.Option(min=1, metavar="K", help="For parquet and fiftyone: how many scores (5)."),
+    ] = None,
     strictness: StrictnessOption = None,
     closed: ClosedOption = False,
     multi: MultiOption = False,
@@ -69,6 +71,7 @@ def export(
       gerund export clips --to elan --out annotations --actions-file ethogram.txt
       gerund export class.mp4 --people --to drawn --out drawn
     """
+    scores: dict[str, Any] = {} if top is None else {"top": top}
     with session() as progress:
         done = gerund.export(
             paths,
@@ -77,7 +80,6 @@ def export(
             action_list(actions, actions_file),
             overwrite=overwrite,
             recognizer=recognizer,
-            top=top,
             strictness=strictness,
             closed=closed,
             multi=multi,
@@ -88,6 +90,7 @@ def export(
             encoder=encoder,
             fast=fast,
             progress=progress,
+            **scores,
         )
     count = len(done.files)
     try:
