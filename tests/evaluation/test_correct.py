@@ -68,3 +68,12 @@ def test_an_exported_table_reads_back_as_it_was(engine):
     )
     assert (figures["photo_figures"]["precision"], figures["photo_figures"]["photos"]) == (1, 3)
     assert figures["people_missed"] == 0
+
+
+@pytest.mark.parametrize("others", [{}, {"blue.png": "green"}])
+@pytest.mark.parametrize("multi", [False, True])
+def test_none_with_no_list_overrules_the_built_in_list_and_no_other(engine, others, multi):
+    engine.correct({"red.png": "none", **others})
+    (result,) = engine.tag("red.png", multi=multi, **ALWAYS)
+    assert (result.action, result.corrected, bool(result.present)) == (None, True, False)
+    assert engine.tag("red.png", "sitting, running", **ALWAYS)[0].action

@@ -8,18 +8,19 @@ from typing import Any, Unpack
 
 from gerund.answering.engine import Engine
 from gerund.errors import GerundError
-from gerund.evaluation.coding import Key, implied_list, some_of, users_labels
+from gerund.evaluation.coding import Key, as_meant, implied_list, some_of
 from gerund.evaluation.labelled import labelled_files, with_lasting_points
 from gerund.evaluation.subjects import anchored
 from gerund.library.corrections import Corrections
 from gerund.library.workspace import Looking, Workspace
 from gerund.model.actions import words_of
-from gerund.model.annotations import Annotation
+from gerund.model.annotations import BUILT_IN_LIST, Annotation
 from gerund.model.result import Summary
 from gerund.readers.actions import ActionList, to_actions
 from gerund.readers.labels import Labels
 
 log = logging.getLogger("gerund")
+_BUILT_IN = frozenset({BUILT_IN_LIST})
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,15 +40,16 @@ def correct(
 
     `labels` is anything that `evaluate` takes. `actions` is the list that they were chosen from,
     which is what "none of these" rules out. By default it is the labels' own actions, with the
-    list that an exported ELAN file notes. `people` or `boxes` says whom a person's number means.
+    list that an exported ELAN file notes or else the built-in one. `people` or `boxes` says whom a
+    person's number means.
     """
     if looking.get("best"):
         raise GerundError("--best is for answers, and not for corrections. Leave it out.")
     listed = () if actions is None else to_actions(actions)
-    given = with_lasting_points(users_labels(labels, listed))
-    if not (offered := listed or implied_list(given)):
-        raise GerundError("Everything is labelled none of these. Give --actions to say of which.")
-    key = Key(offered, given)
+    given = with_lasting_points(as_meant(labels, listed))
+    key = Key(listed or implied_list(given), given)
+    if not listed:
+        given = [replace(x, among=_BUILT_IN) if _is_plain_none(x) else x for x in given]
     if added := key.unlisted(given) or _not_offered(given):
         log.warning("Not in the action list, so shown only once listed: %s.", some_of(added))
     with engine.workspace(**looking) as workspace:
@@ -72,6 +74,11 @@ def corrections_from(
         for entry, _, own in labelled_files(workspace, labels)
         for correction in _as_corrections(anchored(own, entry.people), key)
     ]
+
+
+def _is_plain_none(label: Annotation) -> bool:
+    """Whether it says "none" with no word on which list it means."""
+    return label.action is None and not label.group and not label.among
 
 
 def _not_offered(labels: Sequence[Annotation]) -> list[str]:
