@@ -1,17 +1,21 @@
 """Timelines as ELAN annotation files, with a tier for each person and group."""
 
+import itertools
 import json
+import logging
 import os
+import re
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from functools import partial
+from hashlib import sha256
 from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement
 
 import numpy as np
 
 from gerund.exports.crowd import Crowd
-from gerund.exports.destinations import Destination
+from gerund.exports.destinations import Destination, write_if_changed
 from gerund.exports.names import FreshNames, xml_text
 from gerund.exports.tiers import Tier, milliseconds, tiers
 from gerund.exports.videos import write_each
@@ -22,13 +26,31 @@ from gerund.model.result import Result, Sighting
 _TYPES = {".mp4": "mp4", ".m4v": "mp4", ".mov": "quicktime", ".mpg": "mpeg", ".mpeg": "mpeg"}
 """The video types that ELAN has names for."""
 _ANCHORS_TRIED = 16
+_SEAL = re.compile(rb'(?<=NAME="gerund:seal">)\w+')
+
+log = logging.getLogger("gerund")
 
 
 def write_elan(results: Sequence[Result], destination: Destination) -> list[Path]:
-    return write_each(results, destination, ".eaf", partial(_eaf, destination.actions))
+    return write_each(results, destination, ".eaf", partial(_eaf, destination.actions), _keep_edits)
 
 
-def _eaf(listed: Sequence[Action], video: Result, file: Path, target: Path) -> str:
+def _keep_edits(target: Path) -> None:
+    """Hours of coding may be in a file that no longer matches its seal."""
+    content = target.read_bytes()
+    if _sealed(content) == content and _SEAL.search(content):
+        return
+    names = (target.with_name(f"{target.name}.edited-{number}") for number in itertools.count(1))
+    write_if_changed(kept := next(x for x in names if not os.path.lexists(x)), content, target)
+    log.warning("%s may hold edits, so it is kept as %s.", target, kept.name)
+
+
+def _sealed(content: bytes) -> bytes:
+    """With the hash of the rest of the file in its seal."""
+    return _SEAL.sub(sha256(_SEAL.sub(b"", content)).hexdigest().encode(), content)
+
+
+def _eaf(listed: Sequence[Action], video: Result, file: Path, target: Path) -> bytes:
     """EAF 2.8. Each tier of actions is aligned to time, and a tier of scores depends on it."""
     document = Element(
         "ANNOTATION_DOCUMENT",
@@ -73,6 +95,7 @@ def _eaf(listed: Sequence[Action], video: Result, file: Path, target: Path) -> s
             _note(header, f"gerund:person:{person.person}", numbers)
     for group, members in by_group(listed).items():  # the actions that a blank rules out
         _note(header, f"gerund:actions:{group or 'action'}", json.dumps([x.name for x in members]))
+    _note(header, "gerund:seal", "0")
     _note(header, "lastUsedAnnotationId", str(count))
 
     association = "Symbolic_Association"
@@ -85,7 +108,7 @@ def _eaf(listed: Sequence[Action], video: Result, file: Path, target: Path) -> s
         CONSTRAINTS=association,
     )
     SubElement(document, "CONSTRAINT", STEREOTYPE=association, DESCRIPTION="One for each parent")
-    return xml_text(document)
+    return _sealed(xml_text(document).encode())
 
 
 def _tier_name(tier: Tier) -> str:

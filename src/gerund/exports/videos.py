@@ -38,6 +38,7 @@ def write_each(
     destination: Destination,
     suffix: str,
     render: Callable[[Result, Path, Path], str | bytes],
+    before_replacing: Callable[[Path], None] = lambda target: None,
 ) -> list[Path]:
     """`render` takes a video's result, its file, and the file to be written."""
     places = video_places(results, destination, suffix)
@@ -46,7 +47,11 @@ def write_each(
             "No listed action was found in any video, so there is nothing to export. "
             "Check the action list with `gerund tag`."
         )
-    return destination.write({target: render(*places[target], target) for target in places})
+    files = {target: render(*places[target], target) for target in places}
+    destination.claim(files)
+    for target in filter(Path.is_file, files):
+        before_replacing(target)
+    return destination.write(files)
 
 
 def video_places(

@@ -107,7 +107,11 @@ class Eaf:
             return []
         base = self._as_exported(base)
         spans = sorted(span for span in self._tier_spans(tier) if span[2])
-        labels = [replace(base, action=text, start=start, end=end) for start, end, text in spans]
+        spelled = {words_of(name): name for name in self._listed(base.group)}
+        labels = [
+            replace(base, action=spelled.get(words_of(text), text), start=start, end=end)
+            for start, end, text in spans
+        ]
         # Gerund 0.2.0 wrote one tier for the whole video, and no note of it.
         whole = "0 inf" if (self._root.get("AUTHOR"), name) == ("Gerund", "action") else ""
         if covered := self._notes.get(f"gerund:tier:{name}", whole):
@@ -126,10 +130,12 @@ class Eaf:
             elif (span := self._spans.get(annotation.get("ANNOTATION_REF", ""))) and not span[2]:
                 yield *span[:2], _text(annotation)
 
+    def _listed(self, group: str) -> list[str]:
+        return list(json.loads(self._notes.get(f"gerund:actions:{group or 'action'}") or "[]"))
+
     def _as_exported(self, base: Annotation) -> Annotation:
         """With what Gerund noted in the header: the tier's list, and where its person is."""
-        if listed := self._notes.get(f"gerund:actions:{base.group or 'action'}"):
-            base = replace(base, among=frozenset(map(words_of, json.loads(listed))))
+        base = replace(base, among=frozenset(map(words_of, self._listed(base.group))))
         if sighting := self._notes.get(f"gerund:person:{base.person}"):
             time, *box = map(float, sighting.split())
             base = replace(base, time=time, box=check_box(box, str(self.path)))
