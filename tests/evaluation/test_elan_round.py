@@ -1,6 +1,7 @@
 """Export to ELAN, edit with pympi, correct, and export again."""
 
 import shutil
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
@@ -125,3 +126,31 @@ def test_a_tier_with_no_listed_action_is_left_out(engine, caplog):
     eaf.to_file("a.eaf")
     assert engine.evaluate("a.eaf", GROUPS["hue"])["labelled_seconds"] == 3
     assert 'left out: "speech"' in caplog.text
+
+
+def test_overwriting_keeps_a_coders_edits_aside(engine):
+    export = partial(engine.export, "a.mp4", "elan", "coded", GROUPS, overwrite=True, strictness=0)
+    (file,) = export().files
+    export()
+    assert list(file.parent.iterdir()) == [file]
+    for end in (1000, 2000):
+        edit(file, {"hue": [(0, end, "green")]})
+        export()
+    kept = [coding(x)["hue"] for x in sorted(file.parent.glob("*.edited-*"))]
+    assert kept == [[(0, 1000, "green")], [(0, 2000, "green")]]
+
+
+def test_a_coders_spelling_gives_way_to_the_lists(engine):
+    (file,) = engine.export("a.mp4", "elan", "coded", GROUPS, strictness=0).files
+    edit(file, {"coat": [(0, 4000, "Red_Coat")]})
+    assert {x.name for x in engine.learn(file).recognizer.actions} >= set(GROUPS["coat"])
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_coder_without_groups_is_compared_with_one_who_has_them(engine, order):
+    engine.export("a.mp4", "elan", "coded", GROUPS, strictness=0)
+    edit("coded/a.eaf", {"hue": [(0, 10_000, "red")], "coat": [(0, 10_000, "red coat")]})
+    rows = [("a.mp4", "Red", 0, 10), ("a.mp4", "red coat", 0, 5), ("a.mp4", "waving", 0, 1)]
+    first, second = [rows, "coded"][::order]
+    groups = engine.evaluate(first, against=second)["groups"]
+    assert [groups[name]["frame_accuracy"] for name in GROUPS] == pytest.approx([1, 0.5])

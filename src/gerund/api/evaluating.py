@@ -11,7 +11,7 @@ from gerund.answering.engine import Engine
 from gerund.answering.recognising import Asking, Recognition
 from gerund.errors import GerundError
 from gerund.evaluation import coders
-from gerund.evaluation.coding import Key, PathLike, implied_list, some_of, users_labels
+from gerund.evaluation.coding import Key, PathLike, all_grouped, implied_list, some_of, users_labels
 from gerund.evaluation.figures import Figures, of_groups
 from gerund.evaluation.labelled import gather
 from gerund.evaluation.photos import Assessment, assess
@@ -108,7 +108,7 @@ def _compare_coders(
 ) -> Evaluation:
     listed = () if actions is None else to_actions(actions)
     ours, theirs = users_labels(first, listed), users_labels(second, listed)
-    both = [*ours, *theirs]
+    both = all_grouped([*ours, *theirs])
     _warn_of_unlisted(both, listed := listed or _list_for(both, ()))
     key = Key(listed, both)
     photo_pairs, video_pairs = coders.paired(ours, theirs)

@@ -89,10 +89,18 @@ def _with_sound_groups(labels: list[Annotation]) -> list[Annotation]:
             )
         log.warning('"%s" is in several of the labels\' groups, so groups are not used.', torn[0])
         return [replace(label, group="") for label in labels]
-    if not any(map(any, groups.values())):
+    return all_grouped(labels)
+
+
+def all_grouped(labels: list[Annotation]) -> list[Annotation]:
+    """If any action has a group, one without takes that of its other labels, or a plain one."""
+    named = sorted({(x.group, x.action) for x in labels if x.action and x.group})
+    if not (groups := {words_of(action): group for group, action in named}):
         return labels
     return [
-        x if x.group or not x.action else replace(x, group=max(groups[x.action]) or "behaviour")
+        replace(x, group=groups.get(words_of(x.action), "behaviour"))
+        if x.action and not x.group
+        else x
         for x in labels
     ]
 

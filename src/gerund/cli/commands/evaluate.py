@@ -140,11 +140,15 @@ def _print_rows(
     parts: list[tuple[Figures, Figures]], field: str, form: Format, only: Sequence[str] = ()
 ) -> None:
     rows = [
-        about | {name: row[name] for name in only or row}
+        about | {name: row[name] for name in only or row} | _whole_picture(row)
         for about, own in parts
         for row in own.get(field, ())
     ]
     print_records(rows, form, _columns(rows))
+
+
+def _whole_picture(row: Figures) -> Figures:
+    return {"person": "(whole picture)"} if row.get("person", "") is None else {}
 
 
 def _print_tables(parts: list[tuple[Figures, Figures]]) -> None:
