@@ -166,6 +166,9 @@ def test_labels_in_memory_are_evaluated_and_learned(engine, table):
     labels = table("path,action", ("red.png", "red"), ("blue.png", "green"))
     frame = pandas.read_csv(labels)
     assert engine.evaluate(frame).figures == engine.evaluate(labels).figures
+    answers = engine.tag(frame, "red, blue", **ALWAYS)
+    assert [result.path for result in answers] == list(frame.path)
+    assert engine.evaluate(frame, against=answers)["agreement"] == 0.5
     learned = engine.learn({"warm": ["red.png"], "cold": ["blue.png"]})
     assert engine.tag("blue.png", recognizer=learned.recognizer, **ALWAYS)[0].action == "cold"
 

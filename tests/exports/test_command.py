@@ -160,3 +160,16 @@ def test_export_takes_what_tag_takes_and_gives(fake_encoder, tmp_path):
         for option in ("top", "attributes"):
             with pytest.raises(gerund.GerundError, match=option):
                 session.export(photo, "csv", tmp_path / "b.csv", **{option: 1})
+
+
+def test_a_budget_counts_each_present_action_of_photos_and_refuses_multi_for_video(
+    fake_encoder, tmp_path
+):
+    options = {"multi": True, "strictness": 0, "encoder": fake_encoder}
+    gerund.export(EXAMPLES / "rocket.jpg", "budget", tmp_path / "a.csv", "red, blue", **options)
+    rows = pd.read_csv(tmp_path / "a.csv")
+    assert (list(rows.photos), list(rows.share)) == ([1, 1, 0], [1, 1, 0])
+    (tmp_path / "a.mp4").touch()
+    for kind, out in (("budget", "b.csv"), ("elan", "coded")):
+        with pytest.raises(gerund.GerundError, match="use groups"):
+            gerund.export(tmp_path / "a.mp4", kind, tmp_path / out, "red, blue", **options)

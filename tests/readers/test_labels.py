@@ -11,7 +11,7 @@ import openpyxl
 import pandas
 import pytest
 
-from gerund import GerundError
+from gerund import GerundError, Result
 from gerund.model.annotations import Annotation
 from gerund.readers.actions import to_actions
 from gerund.readers.boxes import read_boxes
@@ -226,6 +226,8 @@ def test_labels_in_memory(folder, truth):
         rows,
         pandas.DataFrame(rows),
         pandas.DataFrame(rows).set_index("path"),
+        pandas.Series({p: "reading", q: "reading"}),
+        [Result(str(x.path), action=x.action) for x in expected],
         {"path": [p, q], "action": ["reading"] * 2},
         [(str(p), "reading"), [q, "reading"]],
         {str(p): "reading", q: ["reading"]},
@@ -274,3 +276,10 @@ def test_a_boris_project_is_both_labels_and_a_list(folder, truth):
     (folder / "study.boris").write_text("[]")
     with pytest.raises(GerundError, match="as a BORIS project"):
         read_labels(folder / "study.boris")
+
+
+@pytest.mark.parametrize("order", ["le", "be"])
+def test_utf_16_with_its_mark_is_read(folder, order):
+    table = folder / "labels.txt"
+    table.write_bytes("\ufeffpath\taction\r\np.jpg\tsautéing\r\n".encode(f"utf-16-{order}"))
+    assert read_labels(table) == [Annotation(folder / "p.jpg", "sautéing")]

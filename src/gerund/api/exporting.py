@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Unpack
+from typing import Any, Unpack
 
 from gerund.answering.deciding import STRICTNESS, Rules
 from gerund.answering.engine import Engine
@@ -15,13 +15,12 @@ from gerund.errors import GerundError
 from gerund.exports.destinations import Destination, refuse_foreign
 from gerund.exports.kinds import KINDS, Kind, find_kind
 from gerund.exports.tiers import PROBABLY_TRUE
-from gerund.library.sources import Sources, as_list
+from gerund.library.sources import Sources, as_list, each_given
 from gerund.media.files import find_media
 from gerund.model.actions import Action
 from gerund.model.hierarchy import Hierarchy
 from gerund.model.result import Result, Summary
 from gerund.model.trees import Node
-from gerund.model.vectors import Vectors
 from gerund.readers.actions import ActionList
 from gerund.readers.filenames import kind_by_name
 from gerund.recognizers.zero_shot.vocabulary import vocabulary, vocabulary_tree
@@ -64,8 +63,7 @@ def export(
     `sources` are files and folders, or results that `tag` or `search` gave. `actions` and the other
     options are those of `tag`. Nothing is overwritten without `overwrite`.
     """
-    single = isinstance(sources, str | os.PathLike | Result) or not isinstance(sources, Iterable)
-    given = [sources] if single or isinstance(sources, Vectors) else list(sources)  # type: ignore[arg-type]
+    given = list(each_given(sources))
     results = [each for each in given if isinstance(each, Result)]
     asked = options.get("strictness")
     strictness = Rules(STRICTNESS if asked is None else asked).strictness
@@ -81,14 +79,8 @@ def export(
         return export_results(results, to, out, overwrite, listed, (), progress, strictness, tree)
     # A wrong kind or destination shows before the tagging, which may take hours.
     kind, _ = _checked(to, out, overwrite)
-    if options.get("attributes"):
-        raise GerundError("No export holds attributes. Leave them out, or use `tag`.")
-    if "top" in options and not kind.lists_scores:
-        scored = " and ".join(name for name in KINDS if KINDS[name].lists_scores)
-        raise GerundError(f"--top is for {scored}, which list scores. Leave it out.")
-    paths = as_list(given)  # type: ignore[arg-type]
-    if kind.needs_video and not all(isinstance(path, str) for path in paths):
-        raise GerundError(f"--to {to} writes timelines. Give the videos' paths.")
+    paths = as_list(given)
+    _refuse_idle_options(to, paths, options)
     neighbours: set[str] = set()
     if kind.needs_video:  # photos have no timeline, and so are not encoded
         media = [found for found in find_media(paths) if found.kind or found.error]
@@ -113,6 +105,23 @@ def export(
         results, to, out, overwrite, listed, neighbours, progress, stream.strictness, tree
     )
     return replace(done, summary=replace(stream.summary, errors=done.summary.errors))
+
+
+def _refuse_idle_options(to: str, sources: list[Any], options: Tagging) -> None:
+    kind, paths = find_kind(to), [source for source in sources if isinstance(source, str)]
+    if kind.needs_video and len(paths) < len(sources):
+        raise GerundError(f"--to {to} writes timelines. Give the videos' paths.")
+    if options.get("attributes"):
+        raise GerundError("No export holds attributes. Leave them out, or use `tag`.")
+    if "top" in options and not kind.lists_scores:
+        scored = " and ".join(name for name in KINDS if KINDS[name].lists_scores)
+        raise GerundError(f"--top is for {scored}, which list scores. Leave it out.")
+    timed = kind.needs_video or kind is KINDS["budget"]
+    if timed and options.get("multi") and any(x.kind == "video" for x in find_media(paths)):
+        raise GerundError(
+            "A timeline has one action at a time, so --multi does not apply. For actions that "
+            'overlap, use groups: --actions "posture: sitting, standing; task: reading".'
+        )
 
 
 def _list_of(results: Results | Stream) -> tuple[tuple[Action, ...], Node | None]:

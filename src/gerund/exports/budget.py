@@ -48,8 +48,10 @@ def _video_rows(videos: Sequence[Result], listed: Sequence[Action]) -> Iterator[
 
 def _photo_rows(photos: Iterable[Tier], listed: Sequence[Action]) -> Iterator[Row]:
     totals: dict[tuple[str | None, str], Counter[str | None]] = defaultdict(Counter)
+    sizes = Counter[tuple[str | None, str]]()
     for tier in photos:
-        totals[_pooled(tier)][tier.answer.action] += 1
+        totals[_pooled(tier)].update(tier.answer.present or [tier.answer.action])
+        sizes[_pooled(tier)] += 1
     for (person, group), counts in totals.items():
         for action in _in_order(listed, group, counts.items()):
             yield {
@@ -57,7 +59,7 @@ def _photo_rows(photos: Iterable[Tier], listed: Sequence[Action]) -> Iterator[Ro
                 "person": person,
                 "group": group,
                 "action": action or NONE_OF_THESE,
-                "share": counts[action] / counts.total(),
+                "share": counts[action] / sizes[person, group],
                 "people" if person else "photos": counts[action],
             }
 

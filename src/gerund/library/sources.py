@@ -13,6 +13,7 @@ from gerund.errors import GerundError
 from gerund.media.files import require_paths
 from gerund.model.arrays import Matrix
 from gerund.model.vectors import Vectors
+from gerund.readers.sheets import is_pandas
 
 Source = str | os.PathLike[str] | Image.Image | np.ndarray | bytes | Vectors
 Sources = Source | Iterable[Source]
@@ -31,12 +32,21 @@ def as_list(sources: Sources) -> list[Any]:
     return list(each_source(sources))
 
 
-def each_source(sources: Sources) -> Iterator[Any]:
-    """Paths as strings that exist, vectors as `Ready`, and pictures as they are."""
+def each_given(sources: Any) -> Iterable[Any]:
+    """One source or several, as several. A data frame stands for the files in its column "path"."""
+    if is_pandas(sources):
+        if "path" not in sources.columns:
+            raise GerundError('The data frame has no column "path". Give its column of files.')
+        return list(sources["path"].dropna().unique())
     single = isinstance(sources, str | bytes | Vectors) or not isinstance(sources, Iterable)
     if isinstance(sources, np.ndarray):
         single = sources.ndim < 4 and sources.dtype.kind not in "OU"
-    for source in [sources] if single else sources:  # type: ignore[union-attr]
+    return [sources] if single else sources
+
+
+def each_source(sources: Sources) -> Iterator[Any]:
+    """Paths as strings that exist, vectors as `Ready`, and pictures as they are."""
+    for source in each_given(sources):
         if isinstance(source, str | os.PathLike):
             require_paths([path := os.path.expanduser(source)])
             yield path

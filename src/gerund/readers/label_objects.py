@@ -2,9 +2,12 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
+from numbers import Integral
 from typing import Any
 
 from gerund.errors import GerundError
+from gerund.model.result import Result
 from gerund.readers.filenames import kind_by_name, walk
 from gerund.readers.sheets import Sheet, sheet_of
 
@@ -30,15 +33,18 @@ def mapping_sheet(labels: Mapping[Any, Any]) -> Sheet:
 
 
 def rows_sheet(rows: Iterable[Any]) -> Sheet:
-    """Rows of path, action, start and end, in that order or by name."""
+    """Rows of path, action, start and end, in that order or by name, or `tag`'s results."""
     records = []
-    for row in rows:
+    for row in chain.from_iterable(x.rows() if isinstance(x, Result) else [x] for x in rows):
         if isinstance(row, tuple | list) and len(row) in (2, 4):
             row = dict(zip(getattr(row, "_fields", _COLUMNS), row, strict=False))
-        if not isinstance(row, Mapping) or not isinstance(row.get("path", ""), str | os.PathLike):
+        if not isinstance(row, Mapping) or not isinstance(row.get("action"), str | Integral | None):
             raise not_labels(row)
-        if not isinstance(row.get("action"), str | int | None):
-            raise not_labels(row)
+        if not isinstance(path := row.get("path", ""), str | os.PathLike):
+            raise GerundError(
+                f"A label names its file by a path, and this one has a {type(path).__name__}. "
+                "Save the pictures, and give their paths."
+            )
         records.append({**row, "action": "none"} if row.get("action", "") is None else row)
     columns = list(dict.fromkeys(column for record in records for column in record))
     return sheet_of(_NAME, [columns, *([*map(record.get, columns)] for record in records)])

@@ -13,6 +13,7 @@ from typing import Any
 
 from gerund.errors import GerundError
 from gerund.readers.boris_project import project_tables
+from gerund.readers.filenames import kind_by_name
 from gerund.readers.text import MOST_BYTES, read_lines, reading
 
 WORKBOOK_SUFFIXES = frozenset({".xlsx", ".xlsm", ".xls", ".ods"})
@@ -69,10 +70,16 @@ def sheet_of(name: str, rows: Iterable[Iterable[Any]]) -> Sheet:
     return Sheet(name, partial(io.StringIO, text.getvalue()), is_text=False)
 
 
+def is_pandas(value: Any, kind: str = "DataFrame") -> bool:
+    """Without importing pandas, which whoever holds one of its objects has done."""
+    return "pandas" in sys.modules and isinstance(value, getattr(sys.modules["pandas"], kind, ()))
+
+
 def frame_sheet(value: Any) -> Sheet | None:
-    """A pandas data frame as a sheet, or None for anything else."""
-    pandas = sys.modules.get("pandas")
-    if pandas is None or not isinstance(value, pandas.DataFrame):
+    """A pandas data frame, or a series of actions by path, as a sheet. None for anything else."""
+    if is_pandas(value, "Series") and any(kind_by_name(str(x)) for x in value.index):
+        value = value.rename_axis("path").to_frame("action")
+    if not is_pandas(value):
         return None
     frame = value.reset_index(drop=not any(value.index.names) or value.index.name in value.columns)
     cells = frame.astype(object).where(frame.notna(), None)
