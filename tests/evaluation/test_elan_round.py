@@ -150,7 +150,8 @@ def test_a_coders_spelling_gives_way_to_the_lists(engine):
 def test_a_coder_without_groups_is_compared_with_one_who_has_them(engine, order):
     engine.export("a.mp4", "elan", "coded", GROUPS, strictness=0)
     edit("coded/a.eaf", {"hue": [(0, 10_000, "red")], "coat": [(0, 10_000, "red coat")]})
-    rows = [("a.mp4", "Red", 0, 10), ("a.mp4", "red coat", 0, 5), ("a.mp4", "waving", 0, 1)]
+    rows = [("a.mp4", "Red", 0, 10), ("a.mp4", "red coat", 0, 5), ("a.mp4", "blue coat", 5, 10)]
     first, second = [rows, "coded"][::order]
     groups = engine.evaluate(first, against=second)["groups"]
-    assert [groups[name]["frame_accuracy"] for name in GROUPS] == pytest.approx([1, 0.5])
+    accuracies = {name: group["frame_accuracy"] for name, group in groups.items()}
+    assert accuracies == pytest.approx({"hue": 1, "coat": 0.5})

@@ -93,10 +93,13 @@ def _with_sound_groups(labels: list[Annotation]) -> list[Annotation]:
 
 
 def all_grouped(labels: list[Annotation]) -> list[Annotation]:
-    """If any action has a group, one without takes that of its other labels, or a plain one."""
+    """If any action has a group, one without takes the one it has elsewhere, or a plain one."""
     named = sorted({(x.group, x.action) for x in labels if x.action and x.group})
-    if not (groups := {words_of(action): group for group, action in named}):
+    if not named:
         return labels
+    offered = dict.fromkeys((x.group, x.among) for x in labels if x.group)
+    groups = {words: group for group, among in offered for words in among}
+    groups |= {words_of(action): group for group, action in named}
     return [
         replace(x, group=groups.get(words_of(x.action), "behaviour"))
         if x.action and not x.group
