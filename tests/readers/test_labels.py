@@ -276,10 +276,3 @@ def test_a_boris_project_is_both_labels_and_a_list(folder, truth):
     (folder / "study.boris").write_text("[]")
     with pytest.raises(GerundError, match="as a BORIS project"):
         read_labels(folder / "study.boris")
-
-
-@pytest.mark.parametrize("order", ["le", "be"])
-def test_utf_16_with_its_mark_is_read(folder, order):
-    table = folder / "labels.txt"
-    table.write_bytes("\ufeffpath\taction\r\np.jpg\tsautéing\r\n".encode(f"utf-16-{order}"))
-    assert read_labels(table) == [Annotation(folder / "p.jpg", "sautéing")]

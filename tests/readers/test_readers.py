@@ -118,7 +118,7 @@ def test_commas_split_a_list_unless_quoted():
         ("label,name\n0,running\n", "no column is named"),
         ("\n\n", "no actions"),
         ("x" * 3000, "2,000 characters"),
-        ("running".encode("utf-32"), "not UTF-8"),
+        ("running".encode("utf-16"), "not UTF-8"),
         ("running".encode("utf-16-le"), "not UTF-8"),
         ("\n".join(map(str, range(MOST_ACTIONS + 1))), "more than 20,000"),
     ],

@@ -1,10 +1,8 @@
 """A user's text file, whole or a line at a time."""
 
 import re
-from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
 from contextlib import contextmanager
-from io import TextIOWrapper
 from pathlib import Path
 from typing import TextIO
 
@@ -15,7 +13,7 @@ _FENCE = re.compile(r"^```\w*$", re.M)  # Comes along when a list is copied from
 
 
 def read_text(path: Path, most_bytes: int = MOST_BYTES) -> str:
-    """The text, with every kind of line ending as "\\n"."""
+    """The UTF-8 text, with every kind of line ending as "\\n"."""
     with _opened(path, most_bytes) as file:
         return _cleaned(file.read(), path)
 
@@ -43,11 +41,8 @@ def reading(path: Path, most_bytes: int) -> Iterator[None]:
 @contextmanager
 def _opened(path: Path, most_bytes: int) -> Iterator[TextIO]:
     try:
-        with reading(path, most_bytes), path.open("rb") as file:
-            # Excel's "Unicode text" and PowerShell's output are UTF-16, and say so by their mark.
-            wide = file.peek(2)[:2] in (BOM_UTF16_LE, BOM_UTF16_BE)
-            with TextIOWrapper(file, "utf-16" if wide else "utf-8-sig") as text:
-                yield text
+        with reading(path, most_bytes), path.open(encoding="utf-8-sig") as file:
+            yield file
     except UnicodeDecodeError:
         raise _not_utf8(path) from None
 
