@@ -384,3 +384,20 @@ def test_an_undo_that_would_change_nothing_says_so(client):
     answered = client.post("/api/corrections", json=request)
     client.delete(f"/api/corrections/{answered.json()['id']}")
     assert "A later edit" in undo(client, answered).json()["detail"]
+
+
+def test_a_repair_to_the_users_own_boxes_leaves_the_detectors_people(
+    start, crowd, fake_encoder, tmp_path
+):
+    (boxes := tmp_path / "boxes.csv").write_text(
+        f"path,left,top,right,bottom\n{crowd / 'pair.png'},0.1,0.2,0.35,0.8\n"
+    )
+    with start(crowd, "red, blue", boxes=boxes) as client:
+        address = f"/api/items/{by_name(client)['pair.png']['id']}/people/name"
+        client.post(address, json={"person": 1, "name": "Ann"}).raise_for_status()
+    for looking, people in [
+        ({"boxes": boxes}, ["Ann"]),
+        ({"people": True, "detector": BlockDetector()}, [1, 2]),
+    ]:
+        [result] = gerund.tag(crowd / "pair.png", "red, blue", encoder=fake_encoder, **looking)
+        assert [x.person for x in result.people] == people

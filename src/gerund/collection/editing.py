@@ -76,7 +76,7 @@ def undo(collection: Collection, id: int) -> Change:
     if id in collection.history.undone():
         return nothing("That has been undone already.")
     held, now = collection.corrections.held(), collection.project.things
-    in_use = {x.id for each in (held.corrections, *held.fixes.values()) for x in each}
+    in_use = {x.id for x in held.corrections} | {x.id for own in held.fixes.values() for x in own}
     added = [id for id in done.added if id in in_use]
     if bool(done.added) > bool(added) or any(
         now.get(x) != new for x, (_, new) in done.things.items()

@@ -4,7 +4,7 @@ import { h, once } from "../dom.js";
 import { clock, percent, span } from "../format.js";
 import { actionLabel, yours } from "./answers.js";
 
-const LISTED = 40;
+const LISTED = 6; // and one on each side, to go on by
 
 export const stretchAt = ({ stretches }, time) =>
   stretches.find(({ end }) => time + 0.001 < end) ?? stretches.at(-1);

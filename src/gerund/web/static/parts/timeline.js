@@ -8,7 +8,7 @@ const NARROWEST = 2; // seconds in view
 const TICKS = [0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600];
 const STEPS = { ArrowLeft: -1, ArrowRight: 1, PageDown: -10, PageUp: 10 };
 const DRAG = 4; // pixels that tell a drag from a click
-const FINEST = 1500; // stretches under this part of the view are drawn as one
+const FINEST = 800; // stretches under this part of the view are drawn as one
 
 export const tierName = ({ person, group }, peopled) =>
   [(peopled || !group) && whom(person), group].filter(Boolean).join(" · ");
