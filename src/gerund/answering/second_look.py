@@ -58,7 +58,7 @@ class Doubt:
         return np.flatnonzero(doubted)
 
 
-FAST_DOUBT = Doubt(lead=1.0, margin=0.3)
+FAST_DOUBT = Doubt(lead=1.5, margin=0.3)
 BEST_DOUBT = Doubt(lead=2.0, margin=0.3)
 
 
