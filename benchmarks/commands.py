@@ -21,7 +21,7 @@ from pathlib import Path
 from measuring import GERUND, hardware, run
 from PIL import Image, ImageOps
 
-from gerund.recognizers.zero_shot.vocabulary import vocabulary
+from gerund.recognizers.zero_shot.vocabulary import glossary
 from gerund.system.folders import cache_folder
 
 PHOTOS, SECONDS, CAPTIONS = 100, 12, 1500
@@ -139,7 +139,7 @@ def make_inputs(folder, data, scale):
     lines = (flickr / "train.token.txt").read_text().splitlines()[: CAPTIONS * scale]
     captions = [(x.partition("#")[0], x.partition("\t")[2]) for x in lines]
     write_table(folder / "captions.csv", [("path", "caption"), *captions])
-    known = [action.name for action in vocabulary()]
+    known = [action.name for action in glossary()]
     (folder / "list.txt").write_text("\n".join(known[: 5 * scale]))
     phrases = [f"{name} {place}" for place in ("indoors", "outdoors") for name in known]
     (folder / "phrases.txt").write_text("\n".join(phrases[: 100 * scale]))
