@@ -1,7 +1,8 @@
 """Accuracy, time and memory of `gerund discover` and `gerund learn --captions` on Flickr8k.
 
 The photos should be in the library already (`gerund index --vectors`). With `--times N`, each photo
-is copied N times and its captions reworded, so that no parse is shared.
+is copied N times and its captions reworded, so that no parse is shared. Parsed captions are cached,
+so a second run is faster.
 """
 
 import argparse
@@ -17,7 +18,6 @@ from pathlib import Path
 import psutil
 
 from gerund.readers.labels import read_labels
-from gerund.system.folders import cache_folder
 
 ENDINGS = ("", "today", "again", "here", "now", "there", "too", "as well", "at last", "once more")
 
@@ -42,13 +42,6 @@ def gerund(*arguments: object) -> str:
         return output.read()
 
 
-def new_then_known(*arguments: object) -> None:
-    """Run a command with captions that were never parsed, and then again."""
-    (cache_folder() / "captions-1.sqlite").unlink(missing_ok=True)
-    for _ in range(2):
-        gerund(*arguments)
-
-
 def multiplied(flickr: Path, times: int, folder: Path) -> tuple[Path, Path]:
     lines = (flickr / "train.token.txt").read_text(encoding="utf-8").splitlines()
     for copy in range(times):
@@ -68,21 +61,18 @@ def main(data: Path, times: int, jobs: list[str], scratch: Path) -> None:
     tests = {"flickr8k": flickr / "test-actions.csv", "stanford40": data / "photos/stanford40/test"}
     for job in jobs:
         if job == "discover":
-            new_then_known("discover", captions, "--images", images, "--out", scratch / "tree.json")
+            gerund("discover", captions, "--images", images, "--out", scratch / "tree.json")
             continue
         actions, out = scratch / "actions.txt", scratch / "learned.gerund"
         actions.write_text("\n".join(sorted({label.action for label in read_labels(tests[job])})))
         sources = ("--captions", captions, "--images", images, "--actions-file", actions)
-        new_then_known("learn", *sources, "--out", out)
+        gerund("learn", *sources, "--out", out)
         for name, options in (("learned", ("--recognizer", out)), ("zero-shot", ())) * (times == 1):
             figures = json.loads(gerund("eval", tests[job], *options, "--format", "jsonl"))
             print(
                 job,
                 name,
-                {
-                    key: round(100 * figures[key], 1)
-                    for key in ("map", "recall_at_1", "recall_at_5")
-                },
+                {key: round(100 * figures[key], 1) for key in ("map", "top1", "recall_at_5")},
             )
 
 

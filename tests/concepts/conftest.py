@@ -54,3 +54,9 @@ def glove(tmp_path_factory):
     words = dict.fromkeys(f"{text} {more}".split())
     path.write_text("".join(f"{w} {' '.join(map(str, rng.normal(size=16)))}\n" for w in words))
     return path
+
+
+@pytest.fixture
+def one_of_each(world):
+    """A photo of each of the first three scenes."""
+    return [world.parent / f"{number}.png" for number in (0, 8, 16)]

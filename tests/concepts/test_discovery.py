@@ -49,6 +49,21 @@ def test_discovery_groups_names_and_drops(world, fake_encoder, tmp_path):
     assert "Not visual: 1" in page
 
 
+def test_the_page_shows_the_matched_parents_and_what_they_add(world, fake_encoder, tmp_path):
+    # The encoder knows "red", which no caption says, and the photos of cycling are red.
+    actions = {"red": "red", "<b>knitting": "grey"}
+    fake_encoder.encode_new_phrases = lambda phrases: unit(
+        np.array([[1, -1, -1] * 4 if "red" in x else [-1] * 12 for x in phrases], np.float32)
+    )
+    found = gerund.discover(world, html=tmp_path / "t.html", actions=actions, encoder=fake_encoder)
+    page = (tmp_path / "t.html").read_text(encoding="utf-8")
+    (parent,) = (x for x in found.parents["red"] if "ride bike" in x.concepts)
+    assert "0.png" in parent.photos
+    assert f"adds {len(parent.photos)} photos from {'; '.join(parent.concepts)}" in page
+    assert "matched by red" in page
+    assert "&lt;b&gt;knitting" in page
+
+
 def test_missing_and_broken_photos_are_reported_and_names_stay_text(
     world, fake_encoder, tmp_path, caplog
 ):

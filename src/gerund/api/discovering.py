@@ -2,18 +2,23 @@
 
 import logging
 import os
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from gerund.answering.engine import Engine
 from gerund.concepts.captioned import PathLike, read_captioned, text_vectors
 from gerund.concepts.discovery import THRESHOLD, Dropped, NoConcepts, discover_tree
+from gerund.concepts.labelling import match_captions
+from gerund.concepts.matching import Match, Parent
 from gerund.concepts.tree_page import tree_page
 from gerund.encoders.loading import EncoderChoice
 from gerund.errors import GerundError
+from gerund.model.actions import by_group
 from gerund.model.result import Summary
 from gerund.model.trees import Node
+from gerund.readers.actions import ActionList, to_actions
 from gerund.readers.trees import write_tree
+from gerund.recognizers.captions.correction import zero_shot_scores
 from gerund.system.atomic import replacing
 from gerund.system.progress import Progress, silent
 
@@ -27,6 +32,8 @@ class Discovered:
     missing: int
     """Captions whose photo was not found."""
     summary: Summary
+    parents: dict[str, tuple[Parent, ...]] = field(default_factory=dict)
+    """The groups that each of the given actions matched."""
 
 
 def discover(
@@ -36,6 +43,7 @@ def discover(
     images: PathLike | None = None,
     out: PathLike | None = None,
     html: PathLike | None = None,
+    actions: ActionList | None = None,
     min_photos: int | None = None,
     visualness: float = THRESHOLD,
     word_vectors: PathLike | None = None,
@@ -46,16 +54,24 @@ def discover(
     """Find what people do in captioned photos, and group it into a named tree.
 
     `captions` is a caption file, or a folder of photos that carry their own. With `out`, the tree
-    is written there as JSON, and its page goes beside it unless `html` names another place.
+    is written there as JSON, and its page goes beside it unless `html` names another place. With
+    `actions`, the page shows what each of them matches, as `learn` would match it.
     """
     if not 0 <= visualness <= 1 or (min_photos is not None and min_photos < 1):
         raise GerundError("Give a visualness from 0 to 1, and at least 1 photo for a concept.")
     tree_file = Path(out).expanduser() if out else None
     page_file = Path(html).expanduser() if html else tree_file and tree_file.with_suffix(".html")
     _check_outputs(Path(captions).expanduser(), tree_file, page_file)
+    listed = () if actions is None else to_actions(actions)
     captioned = read_captioned(captions, images, progress)
     with engine.workspace(encoder=encoder, fast=fast, progress=progress) as workspace:
-        embed = text_vectors(word_vectors, workspace.encoder)
+        model = workspace.encoder
+        if listed and not model.reads_text:
+            raise GerundError(
+                f"{model.name} reads no text, so it cannot match actions. Leave out the actions, "
+                "or --encoder."
+            )
+        embed = text_vectors(word_vectors, model)
         corpus = captioned.encode(workspace)
     try:
         found = discover_tree(
@@ -75,15 +91,22 @@ def discover(
             f"The tree holds only {_some(len(tree.images), 'photo')}. To keep more, lower "
             f"--min-photos from {found.min_photos} or --visualness from {visualness:g}."
         )
+    matches: dict[str, Match] = {}
+    for group in by_group(listed).values():
+        own, _ = match_captions(
+            group, tree, corpus, zero_shot_scores(group, corpus, model, progress)
+        )
+        matches.update(zip((action.name for action in group), own, strict=True))
     if tree_file:
         notes = {"missing": captioned.missing, "dropped": [asdict(x) for x in found.dropped]}
         write_tree(tree, tree_file, notes)
     if page_file:
         with replacing(page_file) as scratch:
-            scratch.write_text(tree_page(found, corpus.folder, told), "utf-8", "replace")
+            scratch.write_text(tree_page(found, corpus.folder, told, matches), "utf-8", "replace")
     if written := [str(path) for path in (tree_file, page_file) if path]:
         log.info("Wrote %s.", " and ".join(written))
-    return Discovered(tree, found.dropped, captioned.missing, workspace.summary)
+    parents = {name: match.parents for name, match in matches.items()}
+    return Discovered(tree, found.dropped, captioned.missing, workspace.summary, parents)
 
 
 def _some(count: int, thing: str) -> str:

@@ -76,7 +76,7 @@ class Corpus:
     def share_saying(self, concepts: Collection[Concept]) -> Matrix:
         """(photos,): 1 where half a photo's captions or more have one of the concepts."""
         captions = {caption for concept in concepts for caption in self._captions[concept]}
-        rows = [self.captions[caption][0] for caption in captions]
+        rows = np.array([self.captions[caption][0] for caption in captions], np.intp)
         return np.minimum(
             2 * np.bincount(rows, minlength=len(self.photos)) / self.caption_counts, 1
         )

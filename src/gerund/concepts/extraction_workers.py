@@ -23,6 +23,7 @@ _BATCH = 128
 _WORTH_A_WORKER = 500
 """Captions that take about half as long to parse as a worker takes to start."""
 _MOST_WORKERS = 8  # Each holds 200 MB.
+_EXTRACTOR = ("extraction", "nouns", "parsing", "rewording", "subjects", "words")
 
 
 def extract_all(captions: Sequence[str], progress: Progress = silent) -> list[tuple[Mention, ...]]:
@@ -47,7 +48,7 @@ def extract_all(captions: Sequence[str], progress: Progress = silent) -> list[tu
 def _rules() -> str:
     """Changes with the parser, with WordNet's place and with the code that reads them."""
     files = [parser_folder() / "meta.json", Path(senses.__file__)]
-    files += sorted(Path(__file__).parent.glob("*.py"))
+    files += [Path(__file__).with_name(f"{module}.py") for module in _EXTRACTOR]
     return f"{sha256(b''.join(map(Path.read_bytes, files))).hexdigest()} {wordnet_place()}"
 
 

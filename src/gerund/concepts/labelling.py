@@ -1,7 +1,7 @@
 """Soft labels for a corpus's photos, from its tree and its captions' words."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cache
 
@@ -11,8 +11,7 @@ from scipy.sparse.linalg import lsqr
 
 from gerund.concepts.corpus import Corpus
 from gerund.concepts.extraction import Concept
-from gerund.concepts.matching import Match, action_concept
-from gerund.concepts.words import ancestors, senses
+from gerund.concepts.matching import Match, Parent, action_concept
 from gerund.model.actions import Action
 from gerund.model.arrays import Matrix
 from gerund.model.trees import Node
@@ -20,64 +19,60 @@ from gerund.model.trees import Node
 THETA = 0.5
 """A node matches an action when the action has this much of its photos' zero-shot probability."""
 LEAST_PHOTOS = 3
+_KIN = 0.2
+"""The same, for a concept that shares a word with the action."""
 _WORD_PENALTY = 20
 _FLOOR = 0.15
 
 
-def label_photos(
+def match_captions(
     actions: Sequence[Action], tree: Node | None, corpus: Corpus, zero_shot: Matrix
 ) -> tuple[list[Match], Matrix]:
-    """Each action's match, and (photos, actions) labels that are 0 for an unmatched action."""
+    """Each action's match, and (photos, actions): how far a photo's captions say the action."""
     nodes = list(tree.walk())[1:] if tree else []
     similarities = [zero_shot[corpus.rows(node.images)].mean(0) for node in nodes]
-    concepts = {concept.name: concept for concept in corpus.concepts}
+    concepts, by_word = {}, defaultdict(list)
+    for concept in corpus.concepts:
+        concepts[concept.name] = concept
+        for word in filter(None, {concept.verb, concept.object}):
+            by_word[word].append(concept)
+
+    @cache
+    def looks_like(concept: Concept) -> int | None:
+        mean = zero_shot[corpus.concepts[concept]].mean(0)
+        return int(mean.argmax()) if mean.max() >= _KIN else None
+
     matches, said = [], np.zeros(zero_shot.shape, np.float32)
     for column, action in enumerate(actions):
         # Parents come first, and a node under a matched one adds nothing.
-        names, chosen = [], set[Concept]()
+        found, chosen = [], set[Concept]()
         for node, similarity in zip(nodes, similarities, strict=True):
             if similarity[column] >= THETA and concepts[node.leaves[0].name] not in chosen:
-                names.append(node.name)
+                found.append(node)
                 chosen |= {concepts[leaf.name] for leaf in node.leaves}
-        # To WordNet a motorcycle is a kind of bike, so the photos must agree with it.
         wanted = action_concept(action)
-        named = [
-            concept
-            for concept in _keyword_concepts(wanted, corpus)
-            if concept.object == wanted.object
-            or zero_shot[corpus.concepts[concept]].mean(0).argmax() == column
-        ]
-        names += [concept.name for concept in named if concept not in chosen]
-        photos = [row for each in {*chosen, *named} for row in corpus.concepts[each]]
-        rows = np.unique(photos).astype(np.intp)
+        kin = dict.fromkeys(by_word[wanted.verb] + by_word[wanted.object])
+        exact = [x for x in kin if _says(x, wanted)]
+        named = [x for x in kin if x in exact or looks_like(x) == column]
+        rows = np.unique([row for x in {*chosen, *named} for row in corpus.concepts[x]]).astype(int)
         if len(rows) < LEAST_PHOTOS:
             matches.append(Match((), rows[:0]))
             continue
-        matches.append(Match(tuple(names), rows))
-        said[:, column] = corpus.share_saying(named)
-    labels = _through_words(corpus, (said + zero_shot) / 2)
-    return matches, labels * np.array([bool(match.nodes) for match in matches])
+        own = {corpus.photos[row] for x in exact for row in corpus.concepts[x]}
+        parents = [Parent.over(node, own) for node in found if node.children]
+        names = [node.name for node in found] + [x.name for x in named if x not in chosen]
+        matches.append(Match(tuple(names), rows, tuple(x for x in parents if x.photos)))
+        said[:, column] = np.maximum(corpus.share_saying(named), corpus.share_saying(chosen) / 2)
+    return matches, said
 
 
-def _keyword_concepts(wanted: Concept, corpus: Corpus) -> list[Concept]:
-    """Those with the action's verb, and with its object or a kind of it."""
+def _says(concept: Concept, wanted: Concept) -> bool:
     if not wanted.object:
-        return [wanted] * (wanted in corpus.concepts)
-    return [
-        concept
-        for concept in corpus.concepts
-        if concept.verb == wanted.verb and concept.object and _is_a(concept.object, wanted.object)
-    ]
+        return concept == wanted
+    return (concept.verb, concept.object) == (wanted.verb, wanted.object)
 
 
-@cache
-def _is_a(noun: str, kind: str) -> bool:
-    kinds = {sense for sense, share in senses(kind).items() if share > 0.05}
-    under = sum(share for sense, share in senses(noun).items() if kinds & ancestors(sense))
-    return kind in (noun, noun.split()[-1]) or under >= 0.25
-
-
-def _through_words(corpus: Corpus, guesses: Matrix) -> Matrix:
+def through_words(corpus: Corpus, guesses: Matrix) -> Matrix:
     """Keep the part of the guesses that the captions' words can foretell.
 
     The encoder's own mistakes have no echo in the captions, so they drop out, and words that no

@@ -1,6 +1,6 @@
 """Matching the user's actions to a tree's nodes."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +14,9 @@ from gerund.model.arrays import Matrix
 from gerund.model.trees import Node
 
 THETA = 2.0
+"""The score that the best node must reach, for an action that no node is named for."""
+NEAR = 0.9
+"""How far a parent's added photos must score, on the way from the average photo to θ."""
 _FILLERS = {"a", "an", "the", "some", "his", "her", "their", "person", "someone", "people", "is"}
 _LINKS = {
     *("in", "on", "at", "with", "for", "to", "into", "onto", "through", "over", "under", "off"),
@@ -22,11 +25,27 @@ _LINKS = {
 
 
 @dataclass(frozen=True, slots=True)
+class Parent:
+    """A matched group, and what it added to the concepts that the action has without it."""
+
+    name: str
+    concepts: tuple[str, ...]
+    photos: tuple[str, ...]
+
+    @classmethod
+    def over(cls, node: Node, photos: Collection[str]) -> "Parent":
+        """`photos` are those that the action has already."""
+        adding = (leaf.name for leaf in node.leaves if any(x not in photos for x in leaf.images))
+        return cls(node.name, tuple(adding), tuple(x for x in node.images if x not in photos))
+
+
+@dataclass(frozen=True, slots=True)
 class Match:
     """The nodes that an action learns from. With none, it is unmatched."""
 
     nodes: tuple[str, ...]
     rows: Rows
+    parents: tuple[Parent, ...] = ()
 
 
 def content_words(action: Action) -> list[str]:
@@ -51,21 +70,40 @@ def match_nodes(
     nodes: Sequence[Node],
     corpus: Corpus,
     scores: Matrix,
-    theta: float = THETA,
+    near: float = NEAR,
 ) -> list[Match]:
-    """The paper's algorithm 2, from the (photos, actions) alignment scores."""
-    rows = [corpus.rows(node.images) for node in nodes]
-    similarities = np.stack([scores[each].mean(0) for each in rows], axis=1)
-    places = {node.name: place for place, node in enumerate(nodes)}
-    matches = []
-    for action, similarity in zip(actions, similarities, strict=True):
-        exact, best = places.get(action_concept(action).name), int(similarity.argmax())
+    """The paper's algorithm 2, from the (photos, actions) alignment scores.
+
+    A parent's mean score hardly ever beats its best child's. So from the node with the action's
+    name and from the best node, the match climbs while the added photos still score near θ.
+    """
+    named = {node.name: node for node in nodes}
+    above = {child.name: node for node in nodes for child in node.children}
+    rows = {node.name: corpus.rows(node.images) for node in nodes}
+
+    def match(action: Action, score: Matrix) -> Match:
+        similarity = {name: score[each].mean() for name, each in rows.items()}
+        exact, best = action_concept(action).name, max(rows, key=similarity.__getitem__)
         # An exact node sets θ to its own similarity, which the best node always reaches.
-        chosen = [exact, best] if exact is not None else [best] if similarity[best] >= theta else []
-        chosen = list(dict.fromkeys(chosen))
-        photos = np.unique(np.concatenate([rows[0][:0], *(rows[place] for place in chosen)]))
-        matches.append(Match(tuple(nodes[place].name for place in chosen), photos))
-    return matches
+        starts = [exact, best] if exact in named else [best] if similarity[best] >= THETA else []
+        if not starts:
+            return Match((), np.zeros(0, np.intp))
+        least = score.mean() + near * (similarity[starts[0]] - score.mean())
+        reached = []
+        for name in starts:
+            while parent := above.get(name):
+                added = np.setdiff1d(rows[parent.name], rows[name])
+                if len(added) and score[added].mean() < least:
+                    break
+                name = parent.name
+            reached.append(name)
+        own = {photo for name in starts for photo in named[name].images}
+        parents = [Parent.over(named[name], own) for name in dict.fromkeys(reached)]
+        parents = [parent for parent in parents if parent.photos]
+        names = tuple(dict.fromkeys([*starts, *(parent.name for parent in parents)]))
+        return Match(names, np.unique(np.concatenate([rows[x] for x in names])), tuple(parents))
+
+    return [match(action, score) for action, score in zip(actions, scores.T, strict=True)]
 
 
 def label_matrix(matches: Sequence[Match], photos: int) -> Matrix:

@@ -1,10 +1,11 @@
 """A concept tree as one self-contained HTML page."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from html import escape
 from pathlib import Path
 
 from gerund.concepts.discovery import Discovery, Dropped
+from gerund.concepts.matching import Match
 from gerund.errors import UnreadableFile
 from gerund.media.photos import thumbnail_jpeg
 from gerund.model.trees import Node
@@ -14,6 +15,7 @@ from gerund.system.threads import map_in_order
 _PHOTOS = 6
 _MOST_THUMBNAILS = 2400
 _MOST_DROPPED = 300
+_MOST_NAMES = 8
 _SIZE = 112
 _STYLE = """
 details, .leaf { border-top: 1px solid var(--line); }
@@ -26,11 +28,15 @@ details[open] > summary::before { content: "▾"; } .leaf::before { content: "";
 .leaf b { font-weight: 400; }
 .strip { display: flex; flex-wrap: wrap; gap: 4px; width: 548px; max-width: 60%; }
 .strip span { width: 88px; height: 88px; border-radius: 6px; background: center / cover; }
+.added { margin-left: 1.4rem; } mark { color: var(--accent); background: none; }
 .dropped { columns: 17rem; padding: 0; list-style: none; }
 """
 
 
-def tree_page(discovery: Discovery, folder: Path, summary: str) -> str:
+def tree_page(
+    discovery: Discovery, folder: Path, summary: str, matches: Mapping[str, Match]
+) -> str:
+    """`matches` are by the names of the user's actions."""
     root = discovery.tree
     each = max(1, min(_PHOTOS, _MOST_THUMBNAILS // len(root.leaves)))
 
@@ -49,12 +55,22 @@ def tree_page(discovery: Discovery, folder: Path, summary: str) -> str:
             return "data:,"
 
     # A photo is a CSS class, so the page holds it once however many nodes show it.
-    shown = list(dict.fromkeys(photo for leaf in root.leaves for photo in sample(leaf)))
+    added = [x.photos[:each] for match in matches.values() for x in match.parents]
+    samples = [*map(sample, root.leaves), *added[: _MOST_THUMBNAILS // each]]
+    shown = list(dict.fromkeys(photo for some in samples for photo in some))
     classes = {photo: f"p{number}" for number, photo in enumerate(shown)}
     photos = "".join(
         f".strip .{name}{{background-image:url({uri})}}"
         for name, uri in zip(classes.values(), map_in_order(thumbnail, shown, 2), strict=True)
     )
+
+    def strip(some: Iterable[str]) -> str:
+        cells = (
+            f'<span class="{classes[photo]}" role="img" title="{escape(photo)}"></span>'
+            for photo in some
+            if photo in classes
+        )
+        return f'<span class="strip">{"".join(cells)}</span>'
 
     def branch(node: Node) -> str:
         facts = [f"{len(node.images):,} photos"]
@@ -62,24 +78,47 @@ def tree_page(discovery: Discovery, folder: Path, summary: str) -> str:
             facts.append(f"{len(node.leaves)} concepts")
         elif node.visualness is not None:
             facts.append(f"visualness {node.visualness:.2f}")
-        strip = "".join(
-            f'<span class="{classes[photo]}" role="img" title="{escape(photo)}"></span>'
-            for photo in sample(node)
-        )
-        row = (
-            f'<span class="label"><b>{escape(node.name)}</b><span class="muted">'
-            f'{" · ".join(facts)}</span></span><span class="strip">{strip}</span>'
-        )
+        if takers := [name for name, match in matches.items() if node.name in match.nodes]:
+            facts.append(f"<mark>matched by {_listed(takers)}</mark>")
+        row = _label(node.name, " · ".join(facts)) + strip(sample(node))
         if not node.children:
             return f'<div class="leaf">{row}</div>'
         return f"<details><summary>{row}</summary>{''.join(map(branch, node.children))}</details>"
 
     body = (
         f'<p class="muted">{escape(summary)} Click a group to open it, or see '
-        f'<a href="#dropped">what was dropped</a>.</p>{"".join(map(branch, root.children))}'
+        f'<a href="#dropped">what was dropped</a>.</p>'
+        f"{''.join(_matches(matches, lambda some: strip(some[:each])))}"
+        f"{''.join(map(branch, root.children))}"
         f'<h2 id="dropped">Dropped concepts</h2>{"".join(_dropped(discovery)) or "<p>None.</p>"}'
     )
     return page("Action concept tree", body, _STYLE + photos)
+
+
+def _label(name: str, facts: str) -> str:
+    return f'<span class="label"><b>{escape(name)}</b><span class="muted">{facts}</span></span>'
+
+
+def _listed(names: Sequence[str]) -> str:
+    more = f" and {len(names) - _MOST_NAMES:,} more" * (len(names) > _MOST_NAMES)
+    return escape("; ".join(names[:_MOST_NAMES])) + more
+
+
+def _matches(matches: Mapping[str, Match], strip: Callable[[Sequence[str]], str]) -> Iterable[str]:
+    if not matches:
+        return
+    yield (
+        "<h2>Your actions</h2><p>Under an action are the parents that it matched. Each adds photos "
+        "whose captions do not name the action.</p>"
+    )
+    for name, match in matches.items():
+        facts = f"{len(match.rows):,} photos · {_listed(match.nodes)}"
+        yield f'<div class="leaf">{_label(name, facts if match.nodes else "unmatched")}</div>'
+        for parent in match.parents:
+            facts = f"parent · adds {len(parent.photos):,} photos from {_listed(parent.concepts)}"
+            row = _label(parent.name, facts) + strip(parent.photos)
+            yield f'<div class="leaf added">{row}</div>'
+    yield "<h2>The tree</h2>"
 
 
 def _dropped(discovery: Discovery) -> Iterable[str]:

@@ -7,7 +7,15 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import gerund
-from gerund.cli.options import EncoderOption, FastOption, Format, FormatOption
+from gerund.cli.options import (
+    ActionsFileOption,
+    ActionsOption,
+    EncoderOption,
+    FastOption,
+    Format,
+    FormatOption,
+    action_list,
+)
 from gerund.cli.output import Record, print_records
 from gerund.cli.session import finish, session
 
@@ -29,6 +37,8 @@ def discover(
     html: Annotated[
         Path | None, typer.Option(metavar="FILE", help="The page, if not beside the tree.")
     ] = None,
+    actions: ActionsOption = None,
+    actions_file: ActionsFileOption = None,
     min_photos: Annotated[
         int | None,
         typer.Option(min=1, help="The fewest photos for a concept: 2 to 30, by the folder's size."),
@@ -45,6 +55,8 @@ def discover(
 ) -> None:
     """Find the actions in captioned photos, as a tree and a page to browse.
 
+    With a list of actions, the page also shows what each of them matches in the tree.
+
     \b
     Examples:
       gerund discover captions.csv --images photos --out tree.json
@@ -56,6 +68,7 @@ def discover(
             images=images,
             out=out,
             html=html,
+            actions=action_list(actions, actions_file),
             min_photos=min_photos,
             visualness=visualness,
             word_vectors=word_vectors,

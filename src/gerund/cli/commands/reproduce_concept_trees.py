@@ -22,7 +22,7 @@ def reproduce_concept_trees(
     ] = None,
     seeds: Annotated[int, typer.Option(min=1, help="How many times to train each method.")] = 3,
     steps: Annotated[
-        int | None, typer.Option(min=1, help="Batches in each stage, in place of 500 and 150.")
+        int | None, typer.Option(min=1, help="The most batches in a stage. Validation may stop it.")
     ] = None,
     fine_tune: Annotated[
         bool, typer.Option("--fine-tune", help="Train VGG-16 or a ResNet too. It wants a GPU.")

@@ -1,18 +1,18 @@
 """Gao and Nevatia's alignment network, in torch."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.func import functional_call
 from torch.nn.functional import dropout, layer_norm, softplus
-from torch.nn.utils.rnn import pack_padded_sequence
 
 from gerund.concepts.clustering import Embed
 from gerund.model.arrays import Embeddings, unit
 
-LSTM_WIDTH = 1000
+PAPER_WIDTH, NARROW_WIDTH = 1000, 128
+"""The LSTM's units."""
 HIDDEN = 500
 MOST_WORDS = 6
 RIGHT, WRONG = 1.0, 0.01
@@ -43,9 +43,9 @@ class Descriptions:
 class Towers(nn.Module):
     """The two inputs: image features v, and the LSTM's last state s."""
 
-    def __init__(self, photos: Embeddings, word_dim: int) -> None:
+    def __init__(self, photos: Embeddings, word_dim: int, width: int) -> None:
         super().__init__()
-        self.lstm = nn.LSTM(word_dim, LSTM_WIDTH, batch_first=True)
+        self.lstm = nn.LSTM(word_dim, width, batch_first=True)
         # Centred, with a variance of 1 a feature, every encoder's vectors train alike.
         self.register_buffer("mean", torch.from_numpy(photos.mean(0)))
         self.scale = float(1 / np.sqrt(photos.var(0).mean() + 1e-12))
@@ -54,15 +54,10 @@ class Towers(nn.Module):
         return dropout((photos - self.mean) * self.scale, _DROPOUT, self.training)
 
     def read(self, words: Tensor, lengths: Tensor) -> Tensor:
-        packed = pack_padded_sequence(words, lengths, batch_first=True, enforce_sorted=False)
-        # Autocast does not reach inside a packed LSTM, so its weights are cast here.
-        precision = torch.bfloat16 if torch.is_autocast_enabled("cpu") else torch.float32
-        weights = {name: weight.to(precision) for name, weight in self.lstm.named_parameters()}
-        _, (last, _) = functional_call(
-            self.lstm, weights, (packed.to(self.mean.device, precision),)
-        )
+        # Reading on through the padding is the faster, as oneDNN takes no packed sequences.
+        last = self.lstm(words.to(self.mean.device))[0][torch.arange(len(words)), lengths - 1]
         # A new LSTM's state is so small beside v that the network would learn to ignore the text.
-        return layer_norm(last[0], last.shape[2:])
+        return layer_norm(last, last.shape[1:])
 
     def folded(self, layer: nn.Linear) -> tuple[Tensor, Tensor]:
         """A layer over `seen` photos, as (dim, out) weights and a bias over plain ones."""
@@ -70,14 +65,33 @@ class Towers(nn.Module):
         return weights, layer.bias - self.mean @ weights
 
 
+class _EveryPair(torch.autograd.Function):
+    """w·ReLU(aᵢ + tⱼ) for all i and j. Autograd's own gradient takes four times as long."""
+
+    @staticmethod
+    def forward(context: Any, images: Tensor, texts: Tensor, output: Tensor) -> Tensor:
+        hidden = (images[:, None] + texts).relu_()
+        scores = hidden @ output
+        context.save_for_backward(images, texts, output, hidden.sign_())
+        return scores
+
+    @staticmethod
+    def backward(context: Any, slopes: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        images, texts, output, active = context.saved_tensors
+        by_image = torch.bmm(slopes[:, None], active)[:, 0]
+        by_text = torch.bmm(slopes.T[:, None], active.transpose(0, 1))[:, 0]
+        by_output = (by_image * images).sum(0) + (by_text * texts).sum(0)
+        return by_image * output, by_text * output, by_output
+
+
 class AlignmentNetwork(Towers):
     """cs(i, j) = w₂·ReLU(W₁[vᵢ; sⱼ] + b₁) + b₂."""
 
-    def __init__(self, photos: Embeddings, word_dim: int) -> None:
-        super().__init__(photos, word_dim)
+    def __init__(self, photos: Embeddings, word_dim: int, width: int) -> None:
+        super().__init__(photos, word_dim, width)
         # W₁ in halves, so each side is projected once, not once a pair.
         self.image_half = nn.Linear(photos.shape[1], HIDDEN)
-        self.text_half = nn.Linear(LSTM_WIDTH, HIDDEN, bias=False)
+        self.text_half = nn.Linear(width, HIDDEN, bias=False)
         self.output = nn.Linear(HIDDEN, 1)
         # From torch's smaller start, the score takes several times as long to depend on the pair.
         nn.init.normal_(self.output.weight, std=0.15)
@@ -88,7 +102,9 @@ class AlignmentNetwork(Towers):
             self.image_half(self.seen(photos)),
             self.text_half(self.read(words, lengths)),
         )
-        return self.output((images[:, None] + texts[None]).relu_())[..., 0]
+        with torch.autocast(photos.device.type, enabled=False):
+            pairs = _EveryPair.apply(images.float(), texts.float(), self.output.weight[0])
+        return pairs + self.output.bias
 
     @staticmethod
     def loss(scores: Tensor, aligned: Tensor) -> Tensor:
@@ -96,24 +112,24 @@ class AlignmentNetwork(Towers):
         costs = torch.where(aligned, RIGHT * softplus(-scores), WRONG * softplus(scores))
         return costs.sum(1).mean()
 
-    def arrays(self, actions: Descriptions) -> dict[str, Tensor]:
-        """What `CaptionRecognizer` needs to score these actions without torch."""
+    def arrays(self, words: Tensor, lengths: Tensor) -> dict[str, Tensor]:
+        """What `CaptionRecognizer` needs to score these texts without torch."""
         weights, bias = self.folded(self.image_half)
         return {
             "projection": weights,
-            "texts": self.text_half(self.read(*actions.batch())) + bias,
+            "texts": self.text_half(self.read(words, lengths)) + bias,
             "output": self.output.weight[0],
-            "bias": self.output.bias.expand(len(actions)),
+            "bias": self.output.bias.expand(len(words)),
         }
 
 
 class SemanticAlignment(Towers):
     """The baseline after Karpathy and Fei-Fei: a dot product, trained to rank both ways."""
 
-    def __init__(self, photos: Embeddings, word_dim: int) -> None:
-        super().__init__(photos, word_dim)
+    def __init__(self, photos: Embeddings, word_dim: int, width: int) -> None:
+        super().__init__(photos, word_dim, width)
         self.image = nn.Linear(photos.shape[1], HIDDEN)
-        self.text = nn.Linear(LSTM_WIDTH, HIDDEN)
+        self.text = nn.Linear(width, HIDDEN)
 
     def forward(self, photos: Tensor, words: Tensor, lengths: Tensor) -> Tensor:
         return self.image(self.seen(photos)) @ self.text(self.read(words, lengths)).T / HIDDEN**0.5
@@ -124,7 +140,7 @@ class SemanticAlignment(Towers):
         margins = (1 + scores - own[:, None]).relu() + (1 + scores - own[None]).relu()
         return margins.masked_fill(aligned, 0).mean()
 
-    def arrays(self, actions: Descriptions) -> dict[str, Tensor]:
+    def arrays(self, words: Tensor, lengths: Tensor) -> dict[str, Tensor]:
         weights, bias = self.folded(self.image)
-        texts = self.text(self.read(*actions.batch())).T / HIDDEN**0.5
+        texts = self.text(self.read(words, lengths)).T / HIDDEN**0.5
         return {"weights": weights @ texts, "bias": bias @ texts}

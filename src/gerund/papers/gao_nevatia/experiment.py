@@ -11,13 +11,13 @@ from gerund.concepts.captioned import text_vectors
 from gerund.concepts.clustering import Embed
 from gerund.concepts.corpus import Corpus
 from gerund.concepts.discovery import discover_tree
-from gerund.concepts.matching import label_matrix
+from gerund.concepts.matching import label_matrix, match_nodes
 from gerund.errors import GerundError, require_extra
 from gerund.library.workspace import Workspace
-from gerund.model.arrays import Embeddings, Matrix
+from gerund.model.arrays import Embeddings, Mask, Matrix
 from gerund.model.metrics import mean_average_precision, recall_at_k
 from gerund.papers.gao_nevatia.baselines import devise, svm_adaboost
-from gerund.papers.gao_nevatia.tasks import Labelled, Task, flickr_task, genome_task
+from gerund.papers.gao_nevatia.tasks import Task, flickr_task, genome_task
 from gerund.papers.rows import Row
 from gerund.recognizers.base import Arrays
 from gerund.recognizers.captions.recognizer import logits
@@ -26,8 +26,12 @@ from gerund.system.progress import Progress, silent
 VGG16 = "timm/vgg16.tv_in1k"
 FLAT, TREE = "ASA stages 1+2, flat concepts", "ASA stages 1+2, tree"
 PAPER_GAIN = 1.7
+RARE = 25
+"""An action is rare if flat matching finds it some photos, but no more than these."""
 _PROMPT_SCALE = 112.7
 """The default encoder's own logit scale."""
+
+Figures = dict[str, float]
 
 
 def concept_tree_table(
@@ -69,11 +73,11 @@ class Experiment:
     def rows(self, seeds: int) -> Iterator[Row]:
         encoder, tests = self.workspace.encoder, self.task.tests
         found = {name: self.workspace.embed(test.paths) for name, test in tests.items()}
-        runs: dict[str, dict[str, list[Mapping[str, float]]]] = defaultdict(dict)
+        runs: dict[str, dict[str, list[Figures]]] = defaultdict(dict)
 
-        def keep(test: str, method: str, scores: Matrix) -> None:
-            figures = measure(scores, tests[test], found[test][0])
-            runs[test].setdefault(method, []).append(figures)
+        def keep(test: str, method: str, scores: Matrix, among: Mask | bool = True) -> None:
+            if (truth := tests[test].truth[found[test][0]] & among).any():
+                runs[test].setdefault(method, []).append(measure(scores, truth))
 
         if encoder.reads_text:
             for name, test in tests.items():
@@ -81,22 +85,25 @@ class Experiment:
                 cosines = found[name][1] @ encoder.encode_phrases(prompts).T
                 keep(name, "plain prompt", _PROMPT_SCALE * cosines)
         for seed in range(seeds):
-            for name, method, scores in self._trial(seed, found):
-                keep(name, method, scores)
+            for name, scores, rare in self._trial(seed, found):
+                for method, each in scores.items():
+                    keep(name, method, each)
+                for method in (FLAT, TREE):
+                    keep(name, f"rare {method}", scores[method], rare)
         for name, methods in runs.items():
-            setting = {"encoder": encoder.name, "test": name}
+            setting, note = {"encoder": encoder.name, "test": name}, self.task.note
+            on_rare = _gains(*(methods.pop(f"rare {method}", []) for method in (FLAT, TREE)))
             for method, figures in methods.items():
-                yield Row(method, figures, None, setting, self.task.note)
-            gains = [
-                {figure: tree[figure] - flat[figure] for figure in tree}
-                for tree, flat in zip(methods[TREE], methods[FLAT], strict=True)
-            ]
-            yield Row("gain from the tree", gains, {"map": PAPER_GAIN}, setting, self.task.note)
+                yield Row(method, figures, None, setting, note)
+            gains = _gains(methods[FLAT], methods[TREE])
+            yield Row("gain from the tree", gains, {"map": PAPER_GAIN}, setting, note)
+            if on_rare:
+                yield Row("gain on rare actions", on_rare, None, setting, note)
 
     def _trial(
         self, seed: int, found: Mapping[str, tuple[list[int], Embeddings]]
-    ) -> Iterator[tuple[str, str, Matrix]]:
-        """Each test set's name, a method, and its logits."""
+    ) -> Iterator[tuple[str, dict[str, Matrix], Mask]]:
+        """Each test set's name, each method's logits, and which actions are rare."""
         from gerund.papers.gao_nevatia.alignment import AlignmentNetwork, SemanticAlignment
         from gerund.papers.gao_nevatia.training import Trainer
 
@@ -115,11 +122,11 @@ class Experiment:
                 "DeViSE": devise(actions, discovery.concepts, corpus, embed, seed),
                 "visual-semantic alignment": vsa.arrays(actions),
             }
-            for method, arrays in baselines.items():
-                yield name, method, logits(arrays, photos)
+            scores = {method: logits(arrays, photos) for method, arrays in baselines.items()}
+            aligned = first.scores(actions)
             flat, tree = (
-                label_matrix(matches, len(corpus.photos))
-                for matches in first.match(actions, discovery.tree.leaves, nodes)
+                label_matrix(match_nodes(actions, among, corpus, aligned), len(aligned))
+                for among in (discovery.tree.leaves, nodes)
             )
             for method, start, labels in (
                 ("ASA stage 1", first, None),
@@ -129,12 +136,16 @@ class Experiment:
             ):
                 net = start if labels is None else start.copy().stage_2(actions, labels, self.steps)
                 seen = net.encode([test.paths[place] for place in places]) if cnn else photos
-                yield name, method, logits(net.arrays(actions), seen)
+                scores[method] = logits(net.arrays(actions), seen)
+            yield name, scores, flat.any(0) & (flat.sum(0) <= RARE)
 
 
-def measure(scores: Matrix, test: Labelled, readable: list[int]) -> dict[str, float]:
+def _gains(flat: list[Figures], tree: list[Figures]) -> list[Figures]:
+    return [{x: b[x] - a[x] for x in a} for a, b in zip(flat, tree, strict=True)]
+
+
+def measure(scores: Matrix, truth: Mask) -> Figures:
     """`map` ranks photos by probability, as `gerund eval` does, and `raw_map` by the bare score."""
-    truth = test.truth[readable]
     return {
         "map": 100 * mean_average_precision(softmax(scores.astype(float), axis=1), truth),
         "raw_map": 100 * mean_average_precision(scores, truth),

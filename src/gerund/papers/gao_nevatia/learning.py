@@ -13,18 +13,19 @@ from gerund.concepts.clustering import Embed
 from gerund.concepts.corpus import Corpus
 from gerund.concepts.discovery import Discovery, NoConcepts, discover_tree
 from gerund.concepts.labelling import LEAST_PHOTOS
-from gerund.concepts.matching import Match, label_matrix
+from gerund.concepts.matching import Match, Parent, label_matrix, match_nodes
 from gerund.encoders.base import Encoder
 from gerund.encoders.loading import EncoderChoice
 from gerund.errors import GerundError, require_extra
 from gerund.library.workspace import Workspace
-from gerund.model.actions import Action
+from gerund.model.actions import Action, by_group
 from gerund.model.result import Summary
 from gerund.papers.gao_nevatia.baselines import devise, keyword_matches, svm_adaboost
 from gerund.readers.actions import ActionList, to_actions
-from gerund.recognizers.base import Arrays
+from gerund.recognizers.base import Arrays, Recognizer
 from gerund.recognizers.captions.correction import learn_correction
 from gerund.recognizers.captions.recognizer import CaptionRecognizer
+from gerund.recognizers.groups import GroupRecognizer
 from gerund.recognizers.saving import save_recognizer
 from gerund.system.progress import Progress, silent
 
@@ -35,16 +36,17 @@ log = logging.getLogger("gerund")
 
 @dataclass(frozen=True, slots=True)
 class Matched:
-    """What one action learned from. Both are empty for an unmatched action."""
+    """What one action learned from. All is empty for an unmatched action."""
 
     action: str
     nodes: tuple[str, ...]
     photos: tuple[str, ...]
+    parents: tuple[Parent, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
 class LearnedFromCaptions:
-    recognizer: CaptionRecognizer
+    recognizer: Recognizer
     matches: list[Matched]
     missing: int
     """Captions whose photo was not found."""
@@ -76,18 +78,19 @@ def learn_from_captions(
         model = workspace.encoder
         method = method or ("correction" if model.reads_text else "alignment")
         _check(method, model, fine_tune, steps, out)
+        if method != "correction" and any(by_group(listed)):
+            raise GerundError(
+                f"--method {method} learns one list of actions, and this one has groups. "
+                "Learn each group apart, or leave out --method and --encoder."
+            )
         # The networks read every word of the captions, too many to put through the encoder.
         embed = text_vectors(word_vectors, model if method == "correction" else None)
         captioned = read_captioned(captions, images, progress)
         corpus = captioned.encode(workspace)
 
-    corrects = None
+    recognizer: Recognizer
     if method == "correction":
-        tree = None
-        with suppress(NoConcepts):  # Keywords may still match.
-            tree = discover_tree(corpus, embed, progress=progress).tree
-        arrays, matches = learn_correction(listed, tree, corpus, model, progress)
-        corrects = tuple(column for column, match in enumerate(matches) if match.nodes)
+        recognizer, matches = _correct(listed, corpus, embed, model, progress)
     else:
         found = discover_tree(corpus, embed, progress=progress)
         if method == "alignment":
@@ -97,27 +100,46 @@ def learn_from_captions(
             )
         else:
             arrays, matches = _baseline(method, listed, found, corpus, embed, steps, progress)
+        recognizer = CaptionRecognizer(listed, arrays, None, _nodes(listed, matches))
 
     report = [
-        Matched(action.name, match.nodes, tuple(corpus.photos[row] for row in match.rows))
-        for action, match in zip(listed, matches, strict=True)
+        Matched(action.name, x.nodes, tuple(corpus.photos[row] for row in x.rows), x.parents)
+        for action, x in zip(listed, matches, strict=True)
     ]
-    nodes = {each.action: list(each.nodes) for each in report}
-    recognizer = CaptionRecognizer(listed, arrays, corrects, nodes)
     _tell_of_unmatched(method, [bool(each.nodes) for each in report])
     if out:
         save_recognizer(recognizer, model, Path(out).expanduser())
     return LearnedFromCaptions(recognizer, report, captioned.missing, workspace.summary)
 
 
+def _correct(
+    actions: tuple[Action, ...], corpus: Corpus, embed: Embed, encoder: Encoder, progress: Progress
+) -> tuple[Recognizer, list[Match]]:
+    tree = None
+    with suppress(NoConcepts):  # Keywords may still match.
+        tree = discover_tree(corpus, embed, progress=progress).tree
+    groups, parts, found = by_group(actions), [], dict[Action, Match]()
+    for group in groups.values():
+        arrays, matches = learn_correction(group, tree, corpus, encoder, progress)
+        corrects = tuple(column for column, match in enumerate(matches) if match.nodes)
+        parts.append(CaptionRecognizer(group, arrays, corrects, _nodes(group, matches)))
+        found.update(zip(group, matches, strict=True))
+    whole = GroupRecognizer(actions, tuple(parts)) if any(groups) else parts[0]
+    return whole, [found[action] for action in actions]
+
+
+def _nodes(actions: Sequence[Action], matches: list[Match]) -> dict[str, list[str]]:
+    return {action.name: list(match.nodes) for action, match in zip(actions, matches, strict=True)}
+
+
 def _tell_of_unmatched(method: str, matched: list[bool]) -> None:
     unmatched = f"{matched.count(False)} of {len(matched)} actions matched nothing"
     if method in {"devise", "vsa"}:
         log.info("The method '%s' scores an action by its words, and matches no nodes.", method)
-    elif method == "correction" and sum(matched) < 2:
+    elif method == "correction" and not any(matched):
         log.warning(
-            "Nothing was learned, so this recognizer scores as the default does. It takes two "
-            f"actions that captions describe in {LEAST_PHOTOS} photos each. Give more captioned "
+            "Nothing was learned, so this recognizer scores as the default does. It takes an "
+            f"action that captions describe in {LEAST_PHOTOS} photos. Give more captioned "
             "photos, or list actions that `gerund discover` finds in them."
         )
     elif method == "correction" and not all(matched):
@@ -167,7 +189,7 @@ def _align(
 
     cnn = encoder if tuned and encoder.tunable else None
     trainer = Trainer(corpus, embed, cnn=cnn, progress=progress).stage_1(steps)
-    (matches,) = trainer.match(actions, list(found.tree.walk())[1:])
+    matches = match_nodes(actions, list(found.tree.walk())[1:], corpus, trainer.scores(actions))
     trainer.stage_2(actions, label_matrix(matches, len(corpus.photos)), steps)
     if cnn and tuned:
         encoder = cnn.save_tuned(trainer.layers, tuned)

@@ -7,14 +7,14 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 from gerund.concepts.corpus import Corpus
-from gerund.concepts.labelling import label_photos
+from gerund.concepts.labelling import match_captions, through_words
 from gerund.concepts.matching import Match
 from gerund.encoders.base import Encoder
 from gerund.model.actions import Action
 from gerund.model.arrays import Embeddings, Matrix
-from gerund.model.observations import Observations
 from gerund.model.trees import Node
 from gerund.recognizers.base import Arrays, shown_scores
+from gerund.recognizers.captions.familiarity import familiarity_arrays
 from gerund.recognizers.captions.recognizer import SOFTENING
 from gerund.recognizers.zero_shot.recognizer import name_scorer
 from gerund.system.progress import Progress, silent
@@ -24,6 +24,15 @@ _MENTION_PENALTY = 1.0
 _STEPS = 30
 
 
+def zero_shot_scores(
+    actions: Sequence[Action], corpus: Corpus, encoder: Encoder, progress: Progress = silent
+) -> Matrix:
+    """(photos, actions), as `tag` shows them."""
+    read = name_scorer(actions, encoder, progress).logits
+    parts = np.array_split(corpus.vectors, 1 + len(corpus.photos) // 4096)
+    return np.vstack([shown_scores(read(part).scores()) for part in parts])
+
+
 def learn_correction(
     actions: Sequence[Action],
     tree: Node | None,
@@ -31,14 +40,11 @@ def learn_correction(
     encoder: Encoder,
     progress: Progress = silent,
 ) -> tuple[Arrays, list[Match]]:
-    scorer = name_scorer(actions, encoder, progress)
-    blocks = [
-        scorer(Observations.of(part))
-        for part in np.array_split(corpus.vectors, 1 + len(corpus.photos) // 4096)
-    ]
-    prior = np.log(np.maximum(np.concatenate([each.probabilities for each in blocks]), 1e-30))
-    matches, labels = label_photos(actions, tree, corpus, np.vstack([*map(shown_scores, blocks)]))
+    zero_shot = zero_shot_scores(actions, corpus, encoder, progress)
+    matches, said = match_captions(actions, tree, corpus, zero_shot)
     matched = np.array([bool(match.nodes) for match in matches])
+    labels = through_words(corpus, (said + zero_shot) / 2) * matched
+    prior = np.log(np.maximum(zero_shot, 1e-30))
 
     # With a total variance of 1 and a constant last column, one penalty suits every encoder.
     photos, mean = corpus.vectors, corpus.vectors.mean(0)
@@ -50,7 +56,7 @@ def learn_correction(
         choice[:, matched] = _choice(inputs, SOFTENING * prior[:, matched], labels[:, matched] ** 2)
     gram = inputs.T @ inputs + _MENTION_PENALTY * np.eye(inputs.shape[1], dtype=np.float32)
     mention = np.linalg.solve(gram, inputs.T @ labels)
-    arrays = {}
+    arrays = dict(familiarity_arrays(photos, _MENTION_PENALTY))
     for prefix, solved in (("", choice), ("mention_", mention)):
         arrays[f"{prefix}weights"] = weights = (solved[:-1] / spread).astype(np.float32)
         arrays[f"{prefix}bias"] = (solved[-1] - mean @ weights).astype(np.float32)

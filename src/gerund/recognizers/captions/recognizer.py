@@ -1,7 +1,7 @@
 """A recognizer learned from captions. It runs on NumPy alone."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import ClassVar, Self
 
 import numpy as np
@@ -12,7 +12,8 @@ from gerund.model.actions import Action
 from gerund.model.arrays import Embeddings, Matrix
 from gerund.model.observations import Observations
 from gerund.model.odds import softmax
-from gerund.recognizers.base import Arrays, Scorer, Scores, Settings
+from gerund.recognizers.base import Arrays, Scorer, Scores, Settings, shown_scores
+from gerund.recognizers.captions.familiarity import familiarity
 from gerund.recognizers.movement.priors import over_time
 from gerund.recognizers.zero_shot.calibration import RECIPE
 from gerund.recognizers.zero_shot.recognizer import name_scorer, recipe_in
@@ -21,7 +22,10 @@ from gerund.system.progress import Progress, silent
 SOFTENING = 0.6
 """Zero-shot logits are sharp enough to pick one action, where photos often show several."""
 _CHOICE_WEIGHT, _MENTION_WEIGHT, _MENTION_FLOOR = 0.7, 0.45, 0.03
-_PAIRS = 2**14
+_FIT_SLOPE, _FIT_START = 2.0, 0.15
+"""From how far captions would name some listed action, to the chance that one is shown."""
+_PAIRS = 2**9
+"""Their hidden layers fit in a core's cache."""
 
 
 @dataclass(frozen=True)
@@ -58,7 +62,11 @@ class CaptionRecognizer:
             photos = seen.vectors
             choice = logits(self.arrays, photos)[:, columns]
             mention = photos @ self.arrays["mention_weights"] + self.arrays["mention_bias"]
-            return corrected(zero_shot(seen), places, choice, mention[:, columns])
+            before, mention = zero_shot(seen), mention[:, columns]
+            after = shared_anew(before, places, choice, mention)
+            if "whitening" not in self.arrays:  # Files from before 0.3 correct every photo alike.
+                return after
+            return _blend(before, _surer(after, places, mention), familiarity(self.arrays, photos))
 
         return score if places else zero_shot
 
@@ -70,6 +78,8 @@ class CaptionRecognizer:
         corrects = None if settings["corrects"] is None else tuple(settings["corrects"])
         probe = np.zeros((1, len(arrays["weights" if "weights" in arrays else "projection"])))
         columns = range(logits(arrays, probe).shape[1])
+        if "whitening" in arrays:
+            familiarity(arrays, probe)
         shapes = {arrays[name].shape for name in ("weights", "mention_weights") if corrects}
         if len(columns) != len(actions) or len(shapes) > 1 or not {*(corrects or ())} <= {*columns}:
             raise ValueError("The arrays do not fit the actions.")
@@ -82,12 +92,12 @@ def logits(arrays: Arrays, photos: Embeddings) -> Matrix:
         return photos @ arrays["weights"] + arrays["bias"]
     images, texts = photos @ arrays["projection"], arrays["texts"]
     # In parts, as every pair has a hidden layer of its own.
-    parts = np.array_split(images, 1 + len(images) * len(texts) // _PAIRS)
+    parts = np.array_split(images, 1 + len(images) * min(len(texts), _PAIRS) // _PAIRS)
     scores = [np.maximum(part[:, None] + texts, 0) @ arrays["output"] for part in parts]
     return np.concatenate(scores) + arrays["bias"]
 
 
-def corrected(scores: Scores, places: list[int], choice: Matrix, mention: Matrix) -> Scores:
+def shared_anew(scores: Scores, places: list[int], choice: Matrix, mention: Matrix) -> Scores:
     """Move the scores of the matched actions, which are at `places`. The others keep theirs.
 
     `choice` corrects which of them a photo shows, and `mention` is the chance that its captions
@@ -99,4 +109,24 @@ def corrected(scores: Scores, places: list[int], choice: Matrix, mention: Matrix
     shares = softmax(_CHOICE_WEIGHT * evidence + _MENTION_WEIGHT * mentioned)
     probabilities = scores.probabilities.copy()
     probabilities[:, places] = shares * before.sum(1, keepdims=True)
-    return Scores(probabilities, scores.fits, scores.independent)
+    return replace(scores, probabilities=probabilities)
+
+
+def _surer(scores: Scores, places: list[int], mention: Matrix) -> Scores:
+    """Where captions would name a matched action, those take from the chance of none of these."""
+    assert scores.fits is not None
+    named = np.clip(_FIT_SLOPE * (mention.sum(1) - _FIT_START), 0, 1)
+    matched = np.zeros_like(scores.probabilities)
+    matched[:, places] = np.maximum(scores.probabilities[:, places], 1e-30)
+    taken = (named * (1 - scores.fits))[:, None] * (matched / matched.sum(1, keepdims=True))
+    return _showing(scores, shown_scores(scores) + taken)
+
+
+def _blend(before: Scores, after: Scores, share: Matrix) -> Scores:
+    shown = shown_scores(before)
+    return _showing(before, shown + share[:, None] * (shown_scores(after) - shown))
+
+
+def _showing(scores: Scores, shown: Matrix) -> Scores:
+    fits = shown.sum(1)
+    return Scores(shown / fits[:, None], np.minimum(fits, 1), scores.independent)
