@@ -276,3 +276,12 @@ def test_a_boris_project_is_both_labels_and_a_list(folder, truth):
     (folder / "study.boris").write_text("[]")
     with pytest.raises(GerundError, match="as a BORIS project"):
         read_labels(folder / "study.boris")
+
+
+def test_two_coders_of_one_video_are_never_merged(tmp_path):
+    table, head = tmp_path / "labels.csv", "path,action,start,end,Rater\na.mp4,sitting,0,1,A\n"
+    table.write_text(head + "b.mp4,sitting,0,1,B\n")
+    assert len(read_labels(table)) == 2
+    table.write_text(head + "a.mp4,standing,0,1,B\n")
+    with pytest.raises(GerundError, match=r"line 3.*both coded a\.mp4"):
+        read_labels(table)

@@ -27,6 +27,7 @@ TITLES: dict[str, Sequence[str]] = {
     "action": ["action", *ALIASES, "annotation", "code"],
     "group": ["group", "behavioral category", "behavioural category", "tier"],
     "person": PERSON_TITLES,
+    "coder": ["coder", "rater", "observer", "annotator"],
     "picture": ["image file path", "image file path start"],
     **{name: [name] for name in (*SIDES, "fps", "corrected", "error", "modifier")},
     **boris.COLUMNS,
@@ -53,6 +54,7 @@ class LabelTable:
         self._boxed = has_boxes(header, sheet.name)
         self._from_boris = boris.is_export(header)
         self._from_gerund = {"corrected", "error"} <= {*header.places}
+        self._coders: dict[Path, str] = {}
         folder = file.parent if file else Path()
         self._locate: Callable[[str], Path] = cache(lambda name: resolve_path(name, folder))
 
@@ -84,6 +86,11 @@ class LabelTable:
         box = row_box(row) if self._boxed else None
         start = end = time = None
         if kind_by_name(path.name) != "photo":
+            if (first := self._coders.setdefault(path, row["coder"])) != row["coder"]:
+                raise GerundError(
+                    f'{row.where}: "{first}" and "{row["coder"]}" both coded {path.name}. Give '
+                    "each coder a table, and compare them with `gerund eval --against`."
+                )
             if is_event:
                 start = end = self._times.seconds(row, "time", self._from_boris)
             else:
