@@ -52,7 +52,7 @@ def test_at_the_chosen_precision_the_same_people_are_found(reference):
 
 def test_the_command_finds_people_with_the_detector_in_a_folder(gerund_cli, tmp_path):
     (tmp_path / "model.safetensors").symlink_to(load_detector().weights.path)
-    options = ["--actions", "taking a photo, swimming", "--format", "jsonl", "--people"]
+    options = ["--actions", "taking a photo, swimming", "--closed", "--format", "jsonl", "--people"]
     photographer, cat = gerund_cli("tag", *PHOTOS[1:], *options, "--detector", tmp_path).records
     (person,) = photographer["people"]
     assert (person["person"], person["action"]) == (1, "taking a photo")

@@ -11,7 +11,7 @@ from PIL import Image
 from gerund.model.arrays import Matrix
 from gerund.model.observations import WHOLE
 
-VERSION = 6
+VERSION = 7
 """People are stored under it. A change to their crops or their tracks needs a new one."""
 MARGIN = 1.3
 SQUARENESS = 0.3

@@ -156,18 +156,17 @@ class Tracker:
 
     def _matched(self, costs: Matrix, *stages: Any) -> dict[int, _Followed]:
         """Each box's track. A stage's boxes go to the tracks that the stage before has left."""
-        from scipy.optimize import linear_sum_assignment
-
-        owners = {}
+        owners: dict[int, _Followed] = {}
         # A track that counts has the first claim on a box.
         costs = costs + np.array([x.key not in self.numbers for x in self._followed])[:, None]
         # Among few people, a strange box is likelier a fall than a stranger.
         ease = _CROWDING * 2 / max(len(self.numbers.keys() & {x.key for x in self._followed}), 2)
         for boxes, gate in zip(stages, (_GATE + ease, _DOUBTFUL_GATE + ease), strict=True):
-            open_costs = np.where(boxes, np.minimum(costs, gate), gate)
-            for track, box in zip(*linear_sum_assignment(open_costs), strict=True):
-                if open_costs[track, box] < gate:
-                    owners[int(box)], costs[track] = self._followed[track], np.inf
+            # The cheapest pair first, as importing SciPy's assignment would slow a short clip.
+            pairs = np.argwhere(boxes & (costs < gate))
+            for track, box in pairs[np.argsort(costs[*pairs.T], kind="stable")].tolist():
+                if box not in owners and costs[track, box] < gate:
+                    owners[box], costs[track] = self._followed[track], np.inf
         return owners
 
     def _start(self, time: float, seen: Sighting, grey: Image.Image) -> None:
