@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 from conftest import EXAMPLES
+from PIL import Image
 
 FORKING = """
 import multiprocessing, sys, uuid, gerund
@@ -19,7 +20,8 @@ print(answer("astronaut") and "the parent goes on")
 """
 
 
-def test_a_forked_child_encodes_new_photos_and_phrases():
+def test_a_forked_child_encodes_new_photos_and_phrases(encoder):
+    encoder.encode_images([Image.new("RGB", (8, 8))])  # so that the parent's graph is a kept one
     done = subprocess.run(
         [sys.executable, "-c", FORKING, EXAMPLES], capture_output=True, text=True, timeout=300
     )

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from gerund.encoders.openvino.runtime import core, ov, processor
+from gerund.encoders.openvino.runtime import core, imported, ov, processor
 from gerund.errors import GerundError
 from gerund.system.atomic import replacing
 from gerund.system.folders import cache_folder
@@ -41,7 +41,7 @@ def compile_once(
             with file.open("rb") as opened:
                 opened.readinto(blob.data)
             if file.stem == f"{key}-{zlib.crc32(blob.data):08x}":
-                return core().import_model(blob, "CPU", settings)
+                return imported(blob, settings)
 
     compiled = core().compile_model(build(), "CPU", settings)
     with suppress(OSError, GerundError):

@@ -5,6 +5,7 @@ import sys
 from functools import cache
 from queue import SimpleQueue
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,9 +25,19 @@ finally:
 # at once.
 _ = ov.Tensor(np.zeros(1, np.float32)).data
 
-__all__ = ["Tower", "compile_settings", "core", "float_precision", "has_fp16", "ops", "ov"]
+__all__ = [
+    "Tower",
+    "compile_settings",
+    "core",
+    "float_precision",
+    "has_fp16",
+    "imported",
+    "ops",
+    "ov",
+]
 
 _FIRST_PROCESS = os.getpid()
+_BLOBS: WeakKeyDictionary[Any, Any] = WeakKeyDictionary()
 
 
 def _forked() -> bool:
@@ -74,6 +85,13 @@ def compile_settings(floats: str, streams: int = 1) -> dict[str, Any]:
     }
 
 
+def imported(blob: Any, settings: dict[str, Any]) -> Any:
+    """A compiled graph from its exported bytes. Exporting it again would give unreadable ones."""
+    compiled = core().import_model(blob, "CPU", settings)
+    _BLOBS[compiled] = blob
+    return compiled
+
+
 class Tower:
     """A compiled graph that `streams` threads can run at once."""
 
@@ -99,7 +117,8 @@ class Tower:
         """A forked child's own copy."""
         hint = "INFERENCE_PRECISION_HINT"
         settings = compile_settings("fp32") | {hint: self._compiled.get_property(hint)}
-        return _requests(core().import_model(self._compiled.export_model(), "CPU", settings), 1)
+        blob = _BLOBS[self._compiled] if self._compiled in _BLOBS else self._compiled.export_model()
+        return _requests(core().import_model(blob, "CPU", settings), 1)
 
 
 def _requests(compiled: Any, count: int) -> SimpleQueue[Any]:

@@ -28,9 +28,7 @@ class SiglipEncoder(PretrainedEncoder):
         self.fast = fast
         self.identity += "+merged" if fast else ""
         self.streams = min(usable_cores(), MOST_STREAMS)
-        self.workers = (
-            self.streams + 2
-        )  # Beside those in the model, one decodes and one waits.
+        self.workers = self.streams + 2  # Beside those in the model, one decodes and one waits.
         self._vocabulary = model_file(name, "tokenizer.model")
         self._loading_vision, self._loading_text = threading.Lock(), threading.Lock()
         self._vision: Tower | None = None
