@@ -48,7 +48,7 @@ def main():
         dtype = "bfloat16" if float_precision() == "bf16" else "float32"
         rows = {"tag --people": lambda: tag(source, "--people"), "tag": lambda: tag(source)}
         if options.what == "memory":
-            rows = {f"{17.5 * n:.0f} s of video": lambda n=n: looped(n) for n in (1, 5)}
+            rows = {f"{17.5 * n:.0f} s of video": lambda n=n: looped(n) for n in (1, 4)}
         elif not options.no_peer:
             rows[f"torch, {dtype}"] = lambda: run([*PEER, dtype, source, actions])
         print(f"{hardware()}\n\n| Way | Seconds | Peak MB |\n|---|---|---|")
