@@ -18,6 +18,7 @@ from gerund.collection import teaching
 
 def playing(page, site, name="clip.mp4", rest=""):
     page.goto(site.address + site.link(name) + rest)
+    expect(page.get_by_role("heading", level=1)).to_have_text(name)
     expect(page.locator(".tier").first).to_be_visible()
     return page
 

@@ -76,8 +76,8 @@ def test_search_edit_correct_retrain_and_export(page, app, study, gerund_cli):
     expect(page.locator(".actions .action")).to_have_text(
         [*LIST, "going to space", "None of these"]
     )
-    page.get_by_role("link", name=re.compile(r"files?: taking a photo")).click()
-    expect(page.locator(".card", has_text="photographer.jpg")).to_be_visible()
+    page.get_by_role("link", name=re.compile(r"files?: going to space")).click()
+    expect(page.locator(".card", has_text="astronaut.jpg")).to_be_visible()
     expect(page.locator(".card", has_text="coffee.jpg")).to_have_count(0)
 
     visit(page, "Review")
@@ -89,7 +89,7 @@ def test_search_edit_correct_retrain_and_export(page, app, study, gerund_cli):
     expect(page.locator("figcaption a")).to_have_text(third["name"])
     assert [x.action for x in stored(study)] == [first["actions"][1]["name"], second["action"]]
     press(page, re.compile("^Retrain on"))
-    expect(page.get_by_text("Trained on 2")).to_be_visible()
+    expect(page.get_by_text("Trained on 2 examples")).to_be_visible()
 
     visit(page, "Browse")
     page.locator(".card", has_text="coffee.jpg").click()
