@@ -22,7 +22,9 @@ def join(path, photos, quarters, random):
     starts, time = [], 0.0
     with av.open(str(path), "w") as container:
         stream = container.add_stream("libx264", 30, {"preset": "veryfast"})
-        stream.width, stream.height = (360, 480) if quarters % 2 else (480, 360)
+        stream.codec_context.width, stream.codec_context.height = (
+            (360, 480) if quarters % 2 else (480, 360)
+        )
         stream.codec_context.time_base = unit = Fraction(1, 1000)
         stream.set_display_rotation(90 * quarters)
         for photo in photos:
