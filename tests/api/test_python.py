@@ -41,6 +41,7 @@ def test_dir_and_help_show_the_public_names():
     assert next(iter(inspect.signature(gerund.tag).parameters)) == "sources"
 
 
+@pytest.mark.extra
 def test_a_type_checker_knows_the_calls(tmp_path):
     need(find_spec("mypy"), 'needs mypy: pip install ".[dev]"')
     (tmp_path / "program.py").write_text(

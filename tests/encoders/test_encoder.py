@@ -76,6 +76,7 @@ def test_a_photo_has_the_same_vector_alone_as_among_others(encoder):
     assert np.array_equal(encoder.encode_images(photos)[1], encoder.encode_images(photos[1:2])[0])
 
 
+@pytest.mark.extra
 def test_torch_gives_the_same_vectors_under_the_same_identity(encoder):
     need(find_spec("transformers"), "needs the torch extra")
     other = TorchEncoder(encoder.name, encoder.config, "cpu")
@@ -89,6 +90,7 @@ def test_torch_gives_the_same_vectors_under_the_same_identity(encoder):
     assert other.encode_images(photos)[0] @ encoder.encode_images(photos)[0] > 0.97
 
 
+@pytest.mark.extra
 def test_torch_runs_another_kind_of_model(tmp_path):
     need(find_spec("transformers"), "needs the torch extra")
     import tokenizers

@@ -48,6 +48,7 @@ def tiny(tmp_path):
     return tmp_path
 
 
+@pytest.mark.extra
 def test_the_first_siglip_gets_its_own_vocabulary_file(tiny, monkeypatch):
     asked = []
     monkeypatch.setattr(
@@ -61,6 +62,7 @@ def test_the_first_siglip_gets_its_own_vocabulary_file(tiny, monkeypatch):
     assert not np.allclose(*texts)
 
 
+@pytest.mark.extra
 def test_a_patch_need_not_divide_the_side(tiny, monkeypatch):
     monkeypatch.setenv("GERUND_PRECISION", "fp32")
     config, photos = (

@@ -34,6 +34,7 @@ def reference():
     )
 
 
+@pytest.mark.extra
 def test_in_fp32_every_query_matches_plain_torch(reference, monkeypatch):
     monkeypatch.setenv("GERUND_PRECISION", "fp32")
     image, boxes, scores = reference
@@ -42,6 +43,7 @@ def test_in_fp32_every_query_matches_plain_torch(reference, monkeypatch):
     assert np.abs(found.scores - scores).max() < 2e-3
 
 
+@pytest.mark.extra
 def test_at_the_chosen_precision_the_same_people_are_found(reference):
     image, boxes, scores = reference
     detector = load_detector()
@@ -85,12 +87,14 @@ def saved_yolos(folder, labels):
 @pytest.mark.parametrize(
     ("labels", "boxes"), [(["Person", "dog"], [[0.4, 0.2, 0.6, 0.8]]), (["dog", "person"], [])]
 )
+@pytest.mark.extra
 def test_a_detector_from_transformers_gives_its_people(tmp_path, labels, boxes):
     detector = load_detector(saved_yolos(tmp_path, labels))
     found = detect(detector, Image.open(PHOTOS[0]), detector.sure)
     assert found.boxes.round(4).tolist() == boxes
 
 
+@pytest.mark.extra
 def test_a_detector_that_cannot_serve_is_refused(tmp_path):
     with pytest.raises(GerundError, match="no class named person"):
         load_detector(saved_yolos(tmp_path, ["cat", "dog"]))

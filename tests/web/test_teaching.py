@@ -198,6 +198,7 @@ def test_a_tree_is_browsed_edited_kept_and_taken_as_the_list(start, folder, tmp_
     assert file.read_text() == text
 
 
+@pytest.mark.extra
 def test_a_tree_is_built_from_captions(start, tmp_path):
     need(find_spec("en_core_web_sm"), "needs the captions extra and its parser")
     (folder := tmp_path / "captioned").mkdir()
