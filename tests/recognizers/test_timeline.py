@@ -63,6 +63,8 @@ def test_learning_tells_actions_apart_by_how_the_frames_change(four_rooms, tmp_p
     recognizer = load_recognizer(tmp_path / "r").recognizer
 
     class AsStills:
+        state = recognizer.state
+
         def scorer(self, *asked):
             return lambda seen: recognizer.scorer(*asked)(Observations.of(seen.vectors))
 
