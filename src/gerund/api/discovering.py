@@ -10,7 +10,7 @@ from gerund.concepts.captioned import PathLike, read_captioned, text_vectors
 from gerund.concepts.discovery import THRESHOLD, Dropped, NoConcepts, discover_tree
 from gerund.concepts.labelling import match_captions
 from gerund.concepts.matching import Match, Parent
-from gerund.concepts.tree_page import tree_page
+from gerund.concepts.tree_page import some, tree_page
 from gerund.encoders.loading import EncoderChoice
 from gerund.errors import GerundError
 from gerund.model.actions import by_group
@@ -81,14 +81,14 @@ def discover(
         raise GerundError(f"{error} Or lower --min-photos or --visualness.") from None
     tree = found.tree
     told = (
-        f"{_some(len(tree.leaves), 'concept')} in {_some(tree.depth, 'level')}, from "
-        f"{_some(len(corpus.captions), 'caption')} of {_some(len(corpus.photos), 'photo')}; "
+        f"{some(len(tree.leaves), 'concept')} in {some(tree.depth, 'level')}, from "
+        f"{some(len(corpus.captions), 'caption')} of {some(len(corpus.photos), 'photo')}; "
         f"{len(found.dropped):,} dropped."
     )
     log.info(told)
     if 2 * len(tree.images) < len(corpus.photos):
         log.info(
-            f"The tree holds only {_some(len(tree.images), 'photo')}. To keep more, lower "
+            f"The tree holds only {some(len(tree.images), 'photo')}. To keep more, lower "
             f"--min-photos from {found.min_photos} or --visualness from {visualness:g}."
         )
     matches: dict[str, Match] = {}
@@ -107,10 +107,6 @@ def discover(
         log.info("Wrote %s.", " and ".join(written))
     parents = {name: match.parents for name, match in matches.items()}
     return Discovered(tree, found.dropped, captioned.missing, workspace.summary, parents)
-
-
-def _some(count: int, thing: str) -> str:
-    return f"{count:,} {thing}{'s' * (count != 1)}"
 
 
 def _check_outputs(captions: Path, tree: Path | None, page: Path | None) -> None:

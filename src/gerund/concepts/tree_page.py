@@ -57,17 +57,17 @@ def tree_page(
     # A photo is a CSS class, so the page holds it once however many nodes show it.
     added = [x.photos[:each] for match in matches.values() for x in match.parents]
     samples = [*map(sample, root.leaves), *added[: _MOST_THUMBNAILS // each]]
-    shown = list(dict.fromkeys(photo for some in samples for photo in some))
+    shown = list(dict.fromkeys(photo for chosen in samples for photo in chosen))
     classes = {photo: f"p{number}" for number, photo in enumerate(shown)}
     photos = "".join(
         f".strip .{name}{{background-image:url({uri})}}"
         for name, uri in zip(classes.values(), map_in_order(thumbnail, shown, 2), strict=True)
     )
 
-    def strip(some: Iterable[str]) -> str:
+    def strip(chosen: Iterable[str]) -> str:
         cells = (
             f'<span class="{classes[photo]}" role="img" title="{escape(photo)}"></span>'
-            for photo in some
+            for photo in chosen
             if photo in classes
         )
         return f'<span class="strip">{"".join(cells)}</span>'
@@ -88,11 +88,15 @@ def tree_page(
     body = (
         f'<p class="muted">{escape(summary)} Click a group to open it, or see '
         f'<a href="#dropped">what was dropped</a>.</p>'
-        f"{''.join(_matches(matches, lambda some: strip(some[:each])))}"
+        f"{''.join(_matches(matches, lambda chosen: strip(chosen[:each])))}"
         f"{''.join(map(branch, root.children))}"
         f'<h2 id="dropped">Dropped concepts</h2>{"".join(_dropped(discovery)) or "<p>None.</p>"}'
     )
     return page("Action concept tree", body, _STYLE + photos)
+
+
+def some(count: int, thing: str) -> str:
+    return f"{count:,} {thing}{'s' * (count != 1)}"
 
 
 def _label(name: str, facts: str) -> str:
@@ -115,7 +119,9 @@ def _matches(matches: Mapping[str, Match], strip: Callable[[Sequence[str]], str]
         facts = f"{len(match.rows):,} photos · {_listed(match.nodes)}"
         yield f'<div class="leaf">{_label(name, facts if match.nodes else "unmatched")}</div>'
         for parent in match.parents:
-            facts = f"parent · adds {len(parent.photos):,} photos from {_listed(parent.concepts)}"
+            facts = (
+                f"parent · adds {some(len(parent.photos), 'photo')} from {_listed(parent.concepts)}"
+            )
             row = _label(parent.name, facts) + strip(parent.photos)
             yield f'<div class="leaf added">{row}</div>'
     yield "<h2>The tree</h2>"
