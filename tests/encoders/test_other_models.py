@@ -56,7 +56,7 @@ def test_the_first_siglip_gets_its_own_vocabulary_file(tiny, monkeypatch):
     )
     (tiny / "tokenizer.model").unlink()
     encoder = load_encoder(tiny)
-    texts = encoder.encode_phrases(["a cat", "a dog"])
+    texts = encoder.encode_new_phrases(["a cat", "a dog"])
     assert asked == ["spiece.model"]
     assert texts.shape == (2, encoder.dimensions)
     assert not np.allclose(*texts)
