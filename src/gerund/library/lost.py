@@ -58,10 +58,8 @@ class Lost:
         if not (old and new) or old == new or not entry.encoded:
             return bool(old) and old == new
         proofs = [old[x] for x in np.unique(np.linspace(0, len(old) - 1, _PROOFS).astype(int))]
-        cosines = as_vectors([x for _, x in proofs]) @ as_vectors([x for _, x in new]).T
-        return bool(cosines.max() >= _CLOSE) and all(
-            vector in self._frames(entry.path, start) for start, vector in proofs
-        )
+        # Dark frames are now brightened, so the new vectors need not even be close to the old.
+        return all(vector in self._frames(entry.path, start) for start, vector in proofs)
 
     def _frames(self, path: str, start: float) -> Iterator[bytes]:
         from gerund.media.video import open_video
