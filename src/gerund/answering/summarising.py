@@ -18,7 +18,7 @@ def of_stills(
     answers: Answers, hierarchy: Hierarchy, top: int | None, paths: Sequence[str | None] = ()
 ) -> list[Result]:
     """A result for each row."""
-    names, multi = answers.names, answers.present.shape[1] > 0
+    name_at, multi = answers.names.__getitem__, answers.present.shape[1] > 0
     order = np.argsort(-answers.scores, axis=1, kind="stable")[:, :top]
     rows = zip(
         order.tolist(),
@@ -26,20 +26,21 @@ def of_stills(
         answers.choices.tolist(),
         answers.answer_scores.tolist(),
         answers.corrected.tolist(),
+        answers.scores,
         strict=True,
     )
     results, lineage = [], cache(hierarchy.lineage)
-    for row, (places, scores, choice, score, corrected) in enumerate(rows):
+    for row, (places, scores, choice, score, corrected, every) in enumerate(rows):
         listed_first = choice == NONE or (places[:1] == [choice] and scores[0] == score)
         result = Result(
             paths[row] if paths else None,
             action=answers.name(choice),
-            actions=tuple(map(Scored, map(names.__getitem__, places), scores)),
+            actions=tuple(map(Scored, map(name_at, places), scores)) if places else (),
             present=_present(answers, row) if multi else None,
             score=score if corrected or not listed_first else None,
             corrected=corrected or None,
             lineage=lineage(choice),
-            scores=answers.scores[row],
+            scores=every,
         )
         results.append(result)
     return results

@@ -4,7 +4,6 @@ import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -24,7 +23,6 @@ from gerund.model.people import Track
 from gerund.model.result import Result
 
 EXAMPLES = 4
-_AFTER_THE_PATH = attrgetter(*Result.__match_args__[1:])  # `replace` takes a third of an export
 
 
 @dataclass(frozen=True, slots=True)
@@ -182,11 +180,14 @@ class Overview:
         ):
             return None
         some = {name: answers[places] for name, answers in self.stills.items()}
-        stills = iter(self.pipeline.summarise(some, 0) if some else ())
-        each = (self.timelines[x].results[0] if x in self.timelines else next(stills) for x in rows)
+        records = self.catalogue.records
+        paths = [records[row][1] for row in photos]
+        stills = iter(self.pipeline.summarise(some, 0, paths) if photos else ())
         return [
-            Result(self.catalogue.records[row][1], *_AFTER_THE_PATH(result))
-            for row, result in zip(rows, each, strict=True)
+            replace(self.timelines[row].results[0], path=records[row][1])
+            if row in self.timelines
+            else next(stills)
+            for row in rows
         ]
 
     @cached_property
