@@ -28,12 +28,14 @@ def session() -> Iterator[Progress]:
     """Show the library's messages, and give a progress callback that draws bars."""
     log, handler, bars = logging.getLogger("gerund"), _Messages(), _Bars()
     log.addHandler(handler)
+    level = log.level
     log.setLevel(logging.INFO)
     try:
         yield bars.update
     finally:
         bars.stop()
         log.removeHandler(handler)
+        log.setLevel(level)
 
 
 def finish(summary: "Summary", errors_shown: bool = False) -> None:
