@@ -13,7 +13,7 @@ from gerund.api.exporting import KINDS, export_results
 from gerund.errors import GerundError
 from gerund.exports.destinations import below_top
 from gerund.model.actions import Action
-from gerund.model.result import Result
+from gerund.model.result import Result, Scored, Segment
 
 
 @pytest.fixture
@@ -171,3 +171,14 @@ def test_a_file_that_has_gone_is_named_and_the_rest_are_exported(kind, tmp_path)
     assert (done.items, [x.path for x in done.summary.errors]) == (1, [results[0].path])
     made = list((tmp_path / "out").rglob("*"))
     assert done.files and all(x.exists() and "gone" not in x.name for x in made)
+
+
+def test_a_video_with_no_answer_gives_a_coder_a_blank_tier(tmp_path):
+    (path := tmp_path / "a.mp4").write_bytes(b"video")
+    video = Result(
+        str(path), actions=(Scored("reading", 0.1),), segments=(Segment(0, 4, None, 0.9),)
+    )
+    [file] = export_results([video], "elan", tmp_path / "out").files
+    assert pympi.Eaf(str(file)).get_annotation_data_for_tier("action") == []
+    with pytest.raises(GerundError, match="No listed action"):
+        export_results([video], "vtt", tmp_path / "out")

@@ -32,7 +32,9 @@ log = logging.getLogger("gerund")
 
 
 def write_elan(results: Sequence[Result], destination: Destination) -> list[Path]:
-    return write_each(results, destination, ".eaf", partial(_eaf, destination.actions), _keep_edits)
+    render = partial(_eaf, destination.actions)
+    # A coder can start from blank tiers.
+    return write_each(results, destination, ".eaf", render, _keep_edits, may_be_blank=True)
 
 
 def _keep_edits(target: Path) -> None:

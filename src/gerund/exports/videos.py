@@ -39,10 +39,12 @@ def write_each(
     suffix: str,
     render: Callable[[Result, Path, Path], str | bytes],
     before_replacing: Callable[[Path], None] = lambda target: None,
+    may_be_blank: bool = False,
 ) -> list[Path]:
     """`render` takes a video's result, its file, and the file to be written."""
     places = video_places(results, destination, suffix)
-    if not any(tier.spans for video, _ in places.values() for tier in tiers(video)):
+    found = any(tier.spans for video, _ in places.values() for tier in tiers(video))
+    if not (found or may_be_blank):
         raise GerundError(
             "No listed action was found in any video, so there is nothing to export. "
             "Check the action list with `gerund tag`."
