@@ -80,7 +80,7 @@ def _main_action(answers: Answers, seconds: Matrix) -> tuple[int, float]:
     votes = np.zeros((len(answers), len(answers.names)))
     votes[kept, : answers.scores.shape[1]] = answers.scores[kept]
     votes[answered, answers.choices[answered]] = np.where(kept, answers.certainty, 1)[answered]
-    candidates = np.unique(answers.choices[answered])
+    candidates = np.flatnonzero(np.bincount(answers.choices[answered]))
     weights = _mean(votes[:, candidates], seconds, answered)
     return int(candidates[weights.argmax()]), float(weights.max())
 

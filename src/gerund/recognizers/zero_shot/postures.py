@@ -34,10 +34,10 @@ class Postures:
         known = bank.background[np.array([bank.rows[name] for name in BASIC + OTHERS])]
         likeness = listed.meanings @ known.meanings.T
         postures = likeness.max(axis=1) > LIKENESS
-        named = np.unique(likeness[postures].argmax(axis=1))
-        if len(named) < 2 or named[0] >= len(BASIC):
+        named = set(likeness[postures].argmax(axis=1).tolist())  # `np.unique` imports for 30 ms
+        if len(named) < 2 or min(named) >= len(BASIC):
             return None
-        left_out = np.setdiff1d(np.arange(len(BASIC)), named)
+        left_out = np.flatnonzero([place not in named for place in range(len(BASIC))])
         return cls(postures, known[left_out], RARITY[left_out])
 
     def fit(self, photos: Embeddings, terms: Terms) -> Matrix:
