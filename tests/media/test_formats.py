@@ -3,6 +3,7 @@
 import io
 import struct
 import threading
+from inspect import signature
 
 import imagecodecs
 import numpy as np
@@ -91,14 +92,17 @@ def test_a_damaged_raw_file_says_so_and_a_cameras_tiff_is_no_raw_file():
     assert difference(read(encoded(SCENE, "TIFF", tiffinfo={271: "Canon", 272: "EOS"})), SCENE) == 0
 
 
+# The encoder marks deep pixels as linear light: by itself, or in later versions when asked.
+AS_LINEAR = {"transfer": 8} if "transfer" in signature(imagecodecs.jpegxl_encode).parameters else {}
+
+
 @pytest.mark.parametrize(
     ("pixels", "options", "expected"),
     [
         (np.asarray(SCENE), {"level": 95}, SCENE),
         (np.asarray(SCENE), {"usecontainer": True}, SCENE),
-        # The encoder marks deep pixels as linear light.
-        ((linear(SCENE) * 65535).astype(np.uint16), {}, SCENE),
-        ((linear(SCENE) * 1023).astype(np.uint16), {"bitspersample": 10}, SCENE),
+        ((linear(SCENE) * 65535).astype(np.uint16), AS_LINEAR, SCENE),
+        ((linear(SCENE) * 1023).astype(np.uint16), {"bitspersample": 10} | AS_LINEAR, SCENE),
         (linear(SCENE).astype(np.float32), {}, SCENE),
         (np.asarray(SCENE.convert("L")), {}, SCENE.convert("L")),
         (np.zeros((9, 20, 4), np.uint16), {}, Image.new("RGB", (20, 9), "white")),
