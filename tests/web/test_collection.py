@@ -18,6 +18,7 @@ from web.serving import by_name, correct, set_list, settled, wait_for
 
 import gerund
 from gerund.api.upkeep import forget
+from gerund.collection.live import Collection
 
 
 @pytest.mark.parametrize("strictness", [0, 0.5, 0.99])
@@ -95,6 +96,18 @@ def test_a_rescan_follows_new_changed_broken_and_removed_files(client, folder):
     }
     [problem] = client.get("/api/unreadable").json()
     assert problem["path"].endswith("green0.png")
+
+
+def test_a_file_with_a_new_date_is_tagged_once(start, folder, fake_encoder):
+    gerund.tag(folder, "red, blue", encoder=fake_encoder)
+    for photo in folder.rglob("*.png"):
+        os.utime(photo, (1e9, 1e9))
+    with Collection(folder, encoder=fake_encoder) as collection:
+        wait_for(lambda: not collection.busy)
+        collection.ask_again(collection.project)
+        collection.settle(everything=True)
+        assert len(collection.files.catalogue) == 13
+        assert len(collection.predictions.still_rows) == 6
 
 
 def test_files_that_the_library_forgot_are_indexed_again(client, folder):

@@ -52,6 +52,8 @@ class Catalogue:
     video: Mask = field(default_factory=lambda: np.empty(0, np.bool_))
     shown: Mask = field(default_factory=lambda: np.empty(0, np.bool_))
     """False where the file has gone, or has changed and has a later row."""
+    latest: Mask = field(default_factory=lambda: np.empty(0, np.bool_))
+    """False where it has a later row. Such a row is never shown again."""
     folders: dict[str, int] = field(default_factory=dict)
     folder: NDArray[np.intp] = field(default_factory=lambda: np.empty(0, np.intp))
 
@@ -66,15 +68,16 @@ class Catalogue:
         ids, paths, digests, kinds = (list(map(itemgetter(n), new)) for n in range(4))
         folders = dict(self.folders)
         numbers = [folders.setdefault(path.rpartition(os.sep)[0], len(folders)) for path in paths]
-        shown = np.r_[self.shown, np.ones(len(new), np.bool_)]
-        shown[self.rows_at(self.row_at.keys() & paths)] = False
+        latest = np.r_[self.latest, np.ones(len(new), np.bool_)]
+        latest[self.rows_at(self.row_at.keys() & paths)] = False
         return Catalogue(
             [*self.records, *new],
             self.row_at | dict(zip(paths, count(len(self)))),
             np.r_[self.ids, ids],
             np.r_[self.keys, content_keys(digests)],
             np.r_[self.video, [kind == "video" for kind in kinds]],
-            shown,
+            np.r_[self.shown & latest[: len(self)], latest[len(self) :]],
+            latest,
             folders,
             np.r_[self.folder, numbers],
         )

@@ -8,6 +8,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Self, Unpack
 
+import numpy as np
+
 from gerund.answering.engine import Engine
 from gerund.answering.recognising import Recognition, RecognizerChoice
 from gerund.answering.second_look import load_large
@@ -162,7 +164,8 @@ class Collection:
         most = _ROWS_AT_ONCE if done else _FIRST_ROWS
         if self.workspace.best or self.people:  # A row takes far longer.
             most = _ROWS_WITH_SECOND_LOOKS if self.workspace.best else _FIRST_ROWS
-        return [*range(len(self.files.catalogue))[done:][:most]] or self._peopled()[:most]
+        waiting = done + np.flatnonzero(self.files.catalogue.latest[done:])
+        return waiting[:most].tolist() or self._peopled()[:most]
 
     def _tag_some(self) -> bool:
         with self.changing:
