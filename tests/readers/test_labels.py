@@ -16,6 +16,7 @@ from gerund.model.annotations import Annotation
 from gerund.readers.actions import to_actions
 from gerund.readers.boxes import read_boxes
 from gerund.readers.labels import read_labels
+from gerund.readers.links import Links
 
 TRUTH = [("standing", 0, 3), ("falling", 3, 7.5)]
 PAIRED = ["Observation id", "Time offset (s)", "Subject", "Behavior", "Behavior type"]
@@ -38,7 +39,7 @@ def truth(folder):
 def read(folder, *rows, name="labels.csv", separator=","):
     csv.writer(text := io.StringIO(), delimiter=separator).writerows(rows)
     (folder / name).write_text(text.getvalue(), encoding="utf-8")
-    return read_labels(folder / name, lambda video: LENGTHS[video.name])
+    return read_labels(folder / name, Links(lambda video: LENGTHS[video.name]))
 
 
 def paired(shift=0, offset=0, video="a.mp4", subject="No focal subject"):
@@ -121,7 +122,7 @@ def test_an_older_boris_workbook_gives_its_offset_and_videos_above_the_header(fo
         for status, time in zip(("START", "STOP"), times, strict=True):
             book.active.append((f"{time + 12:.3f}", "a.mp4", "", action, status))
     book.save(folder / "events.xlsx")
-    assert read_labels(folder / "events.xlsx", lambda video: LENGTHS[video.name]) == truth
+    assert read_labels(folder / "events.xlsx", Links(lambda video: LENGTHS[video.name])) == truth
 
 
 @pytest.mark.parametrize("offset", [2, -2])

@@ -333,6 +333,24 @@ def test_labels_find_their_files_and_can_give_the_list(start, folder):
         )
 
 
+def test_imported_labels_open_only_what_is_served(start, folder, tmp_path):
+    private = shutil.copy(folder / "clip.mp4", tmp_path / "private.mp4")
+    shutil.copy(folder / "clip.mp4", folder / "first.mp4")
+    (tmp_path / "clip.eaf").write_text("Reading this would be an error.")
+    events = "Observation id,Behavior,Start (s),Stop (s),Media file name\n"
+    events += "one,red,1,2,{}\none,green,7,8,clip.mp4\n"
+    with start(folder, "red, green, blue") as client:
+
+        def send(text):
+            return client.post("/api/corrections/file?name=events.txt", content=text)
+
+        assert "private.mp4, which is not here" in send(events.format(private)).text
+        assert "Took 2 answers" in told(send(events.format("first.mp4")))["message"]
+        export = "action\t\t1.0\t2.0\t1.0\tblue\t{}\n"
+        assert "Took 1 answer" in told(send(export.format(tmp_path / "clip.eaf")))["message"]
+        assert "Import the .eaf file itself" in send(export.format(tmp_path / "other.eaf")).text
+
+
 def test_a_wrong_repair_is_refused_with_its_cause(start, crowd):
     with start(crowd, "red, blue", people=True, detector=BlockDetector()) as client:
         address = f"/api/items/{(video := by_name(client)['two.mp4'])['id']}/people"

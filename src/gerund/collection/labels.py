@@ -3,7 +3,10 @@
 import os
 from collections import defaultdict
 from dataclasses import replace
+from functools import cache
 from pathlib import Path, PureWindowsPath
+
+import numpy as np
 
 from gerund.api.correcting import corrections_from
 from gerund.collection import lists
@@ -12,8 +15,9 @@ from gerund.collection.editing import Change
 from gerund.collection.live import Collection
 from gerund.collection.wording import some
 from gerund.errors import GerundError
-from gerund.evaluation.coding import Key, implied_list, some_of, users_labels
+from gerund.evaluation.coding import Key, implied_list, some_of, users_labels, video_length
 from gerund.evaluation.labelled import with_lasting_points
+from gerund.readers.links import Links
 
 
 def read(collection: Collection, file: Path) -> Change:
@@ -22,7 +26,7 @@ def read(collection: Collection, file: Path) -> Change:
     for path in catalogue.row_at:  # A file that names no video is about the one named like it.
         if file.stem in (name := os.path.basename(path), os.path.splitext(name)[0]):
             file.with_name(name).touch()
-    given = with_lasting_points(users_labels(file, listed))
+    given = with_lasting_points(users_labels(file, listed, links=_links(catalogue, file.parent)))
     found = _served(catalogue, {label.path for label in given}, file.parent)
     labels = [replace(x, path=found[x.path]) for x in given if x.path in found]
     if not labels:
@@ -43,6 +47,29 @@ def read(collection: Collection, file: Path) -> Change:
     things = {} if listed else lists.add(collection.project, offered).things
     message += " Their actions are now your list." * bool(things)
     return Change("answers", message, things, corrections)
+
+
+def _links(catalogue: Catalogue, folder: Path) -> Links:
+    """An upload may name any path. Only served videos are opened, and no ELAN file."""
+    rows = np.flatnonzero(catalogue.shown & catalogue.video)
+
+    def length_of(video: Path) -> float:
+        if not (found := _served(catalogue, {video}, folder)):
+            raise GerundError(f"The labels' clock runs on from {video.name}, which is not here.")
+        return video_length(found[video])
+
+    def video_of(eaf: Path, labels: Path) -> Path:
+        videos = (Path(catalogue.item(row).path) for row in rows)
+        name = PureWindowsPath(eaf).stem
+        alike = [video for video in videos if name in (video.stem, video.name)]
+        if len(alike) != 1:
+            raise GerundError(
+                f"{labels.name} is an export of {name}.eaf, and no one video here has that name. "
+                "Import the .eaf file itself."
+            )
+        return alike[0]
+
+    return Links(cache(length_of), video_of)
 
 
 def _served(catalogue: Catalogue, written: set[Path], folder: Path) -> dict[Path, Path]:

@@ -14,6 +14,7 @@ from gerund.model.annotations import Annotation
 from gerund.model.answers import NONE
 from gerund.readers.filenames import Found, kind_by_name, walk
 from gerund.readers.labels import Labels, read_labels
+from gerund.readers.links import Links
 from gerund.readers.reinterpreting import NONE_WORDS
 from gerund.recognizers.learning import all_actions
 
@@ -22,20 +23,25 @@ log = logging.getLogger("gerund")
 
 
 def users_labels(
-    labelled: Labels, actions: Sequence[Action] = (), negatives: PathLike | None = None
+    labelled: Labels,
+    actions: Sequence[Action] = (),
+    negatives: PathLike | None = None,
+    links: Links | None = None,
 ) -> list[Annotation]:
     """What to count and learn from: the labels and the negative examples, each shot once."""
-    labels = as_meant(labelled, actions)
+    labels = as_meant(labelled, actions, links)
     return _one_for_each_shot(labels if negatives is None else labels + _negatives(negatives))
 
 
-def as_meant(labelled: Labels, actions: Sequence[Action]) -> list[Annotation]:
+def as_meant(
+    labelled: Labels, actions: Sequence[Action], links: Links | None = None
+) -> list[Annotation]:
     """The labels, where words such as "none" mean none of these unless they are listed."""
     meaning_none = NONE_WORDS - {action.words for action in actions}
     return _with_sound_groups(
         [
             replace(label, action=None) if words_of(label.action or "") in meaning_none else label
-            for label in read_labels(labelled, cache(video_length))
+            for label in read_labels(labelled, links or Links(cache(video_length)))
         ]
     )
 

@@ -10,8 +10,9 @@ from pathlib import Path
 
 from gerund.errors import GerundError
 from gerund.model.annotations import Annotation
-from gerund.readers.eaf import Eaf, tier_label
-from gerund.readers.locating import resolve_media, resolve_path, video_named_like
+from gerund.readers.eaf import tier_label
+from gerund.readers.links import Links
+from gerund.readers.locating import resolve_media, resolve_path
 from gerund.readers.sheets import Sheet
 from gerund.readers.table import Header, Row, header_where, named_places, plain_title, rows_under
 from gerund.readers.times import TimeColumns, time_columns
@@ -86,10 +87,10 @@ def _begin_and_end(columns: list[list[str]], between: range) -> TimeColumns | No
 
 
 def elan_labels(
-    sheet: Sheet, header: Header, times: TimeColumns, file: Path
+    sheet: Sheet, header: Header, times: TimeColumns, file: Path, links: Links
 ) -> Iterator[Annotation]:
-    links = _MEDIA.findall(sheet.head)
-    if any(int(offset) for _, offset in links[:1]):
+    media = _MEDIA.findall(sheet.head)
+    if any(int(offset) for _, offset in media[:1]):
         raise GerundError(
             f"{sheet.name}: its video has an offset, which these times may or may not include. "
             "Give the .eaf file."
@@ -98,11 +99,9 @@ def elan_labels(
     @cache
     def video(written: str) -> Path:
         if not written:
-            return resolve_media([url for url, _ in links[:1]], file)
+            return resolve_media([url for url, _ in media[:1]], file)
         path = resolve_path(written, file.parent)
-        if path.suffix.lower() != ".eaf":
-            return path
-        return Eaf(path).video if path.is_file() else video_named_like(file.with_name(path.name))
+        return links.video_of(path, file) if path.suffix.lower() == ".eaf" else path
 
     lines = ("\n" if _MEDIA.match(line) else line for line in sheet.lines())
     for row in rows_under(header, lines, sheet.name):
