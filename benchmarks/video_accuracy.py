@@ -20,9 +20,9 @@ from video_sets import UPRIGHT, read_sets
 
 from gerund.library.workspace import Workspace
 from gerund.readers.labels import read_labels
-from gerund.recognizers.movement.bridge import bridge
-from gerund.recognizers.movement.traits import traits_of
-from gerund.recognizers.zero_shot.recognizer import ZeroShotRecognizer
+from gerund.recognizers.zero_shot.calibration import log_odds
+from gerund.recognizers.zero_shot.frames import frame_weights
+from gerund.recognizers.zero_shot.recognizer import name_scorer
 
 POSTURES = ("standing", "walking", "sitting", "falling", "sleeping")
 ACTIVITIES = ("reading", "eating", "drinking")
@@ -115,7 +115,7 @@ def groups(video, work):
     table = write(work / "groups.csv", [("action", "group"), *rows])
     labels = read_labels(video / "gmdcsa24" / "segments.csv")
     for options in ([], ["--people"]):
-        for strictness in (0.5, 0.2, 0.1, 0.05, 0):
+        for strictness in (0.5, 0.7):
             asking = ["--actions-file", table, "--strictness", strictness, *options]
             records = [
                 (record["people"][0] if options else record)["groups"]["activity"]
@@ -141,22 +141,20 @@ def night(video, work):
 
 
 def harm(video, work):
-    """The worst case: training photos, each with the movement of an unrelated stretch."""
+    """The worst case: photos whose scene tells the action, with an unrelated stretch's movement."""
     with Workspace() as workspace:
         sets, encoder = read_sets(workspace, video.parent), workspace.encoder
     tracks = [track.footage.seen for each in sets.values() for track in each.tracks]
-    evidence, random = np.vstack([*map(bridge().evidence, tracks)]), np.random.default_rng(0)
+    weights, random = frame_weights(), np.random.default_rng(0)
+    evidence = np.vstack([*map(weights.bridge.evidence, tracks)])
     for name in SETS:
-        photos = load(video.parent, name, "train")
-        scorer = ZeroShotRecognizer(()).scorer(photos.actions, encoder)
-        still, traits = (
-            scorer.logits(photos.photos).choice,
-            traits_of(photos.actions, scorer.meanings),
-        )
-        moved = (
-            still + scorer.commonness + bridge().nats(random.choice(evidence, len(still)), traits)
-        )
-        print(name, *(f"{np.mean(x.argmax(axis=1) == photos.labels):.1%}" for x in (still, moved)))
+        photos = load(video.parent, name, "test")
+        frames = name_scorer(photos.actions, encoder).frames
+        terms, still = frames.terms(photos.photos)
+        placed = log_odds(terms, weights.choice)
+        moved = placed + weights.bridge.nats(random.choice(evidence, len(placed)), frames.traits)
+        right = (np.mean(x.argmax(axis=1) == photos.labels) for x in (still.choice, placed, moved))
+        print(name, "as photos {:.1%}, as frames {:.1%}, and moved {:.1%}".format(*right))
 
 
 def main():

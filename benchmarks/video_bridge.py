@@ -8,23 +8,26 @@ Settings are chosen with hmdb10's training clips. Its test clips are for reporti
 import argparse
 import sys
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
 
 sys.path.append(str(Path(__file__).parent.parent / "training"))
-from movement_bridge import fit, read_table
+from action_sets import load_sets
+from frames import CHOICE, fit_choice, fit_listed
+from movement_bridge import read_table
 from video_sets import read_sets
 
 from gerund.answering.pipeline import Pipeline
 from gerund.answering.questions import Question
+from gerund.evaluation.videos import judge
 from gerund.library.workspace import Workspace
 from gerund.model.spans import pieces, spans_of
-from gerund.recognizers.movement import priors
-from gerund.recognizers.movement.bridge import bridge
 from gerund.recognizers.movement.traits import TraitTable, attributes_of, traits_of
-from gerund.recognizers.zero_shot.recognizer import ZeroShotRecognizer
+from gerund.recognizers.zero_shot.frames import frame_weights
+from gerund.recognizers.zero_shot.recognizer import name_scorer
 from gerund.verbs.shipped import read_phrase
 
 
@@ -48,47 +51,50 @@ def figure(name, actions, tracks, scorers):
     return 100 * np.mean(np.bincount(kinds, seconds * right)[totals > 0] / totals[totals > 0])
 
 
+def figures_of(name, videos, scorers):
+    """For hmdb10, also `eval`'s top-1, which weighs each clip by its length."""
+    found = {name: figure(name, videos.actions, videos.tracks, scorers)}
+    if name == "hmdb10":
+        own = {id(x.footage.seen): scorer for x, scorer in zip(videos.tracks, scorers, strict=True)}
+        pipeline = Pipeline({"": Question(videos.actions, lambda seen: own[id(seen)](seen))})
+        found["in eval"] = 100 * judge(pipeline, videos.tracks)[""].measures()["top1"]
+    return found
+
+
 def verb(action):
     return read_phrase(action.words).verb
 
 
-def scorer_with(model, traits, actions, encoder):
-    names = ZeroShotRecognizer(actions).scorer(actions, encoder)
-
-    def score(seen):
-        with patch.multiple(priors, bridge=lambda: model, traits_of=traits):
-            return names(seen)
-
-    return score
-
-
-def left_out(training, tested, encoder, traits):
+def left_out(training, tested, photos, encoder, traits=traits_of, choice=CHOICE):
     """hmdb10 with each class's verb left out of every set, and each other set left out whole."""
-    clips, figures = tested["hmdb10"], {}
-    by_class = {
-        action: scorer_with(
-            fit(training, encoder, traits, lambda other, own=action: verb(other) == verb(own)),
-            *(traits, clips.actions, encoder),
-        )
+
+    def scorer(videos, sets, unseen=lambda action: False):
+        weights = fit_choice(sets, photos, encoder, traits, unseen, choice)
+        weights = fit_listed(weights, training["hmdb10"], encoder, unseen)
+        frames = name_scorer(videos.actions, encoder).frames
+        with patch("gerund.recognizers.zero_shot.frames.traits_of", traits):
+            assert len(frames.traits) == len(videos.actions)  # They are kept from here on.
+        return lambda seen: frames(seen, weights).scores()
+
+    clips = tested["hmdb10"]
+    by_class = [
+        scorer(clips, training, lambda other, own=action: verb(other) == verb(own))
         for action in clips.actions
-    }
-    own = [clips.actions[spans_of(x.labels, clips.actions)[0].action] for x in clips.tracks]
-    figures["hmdb10 by class"] = figure(
-        "hmdb10", clips.actions, clips.tracks, map(by_class.get, own)
-    )
+    ]
+    own = [by_class[spans_of(track.labels, clips.actions)[0].action] for track in clips.tracks]
+    figures = figures_of("hmdb10", clips, own)
     for name, videos in tested.items():
         others = {x: part for x, part in training.items() if x.split()[0] != name.split()[0]}
-        scorer = scorer_with(fit(others, encoder, traits), traits, videos.actions, encoder)
-        figures[name] = figure(name, videos.actions, videos.tracks, [scorer] * len(videos.tracks))
+        if videos is not clips:
+            figures |= figures_of(name, videos, [scorer(videos, others)] * len(videos.tracks))
     return figures
 
 
-def as_it_is(tested, encoder, model, change=lambda seen: seen):
+def as_it_is(tested, encoder, score):
     figures = {}
     for name, videos in tested.items():
-        scorer = scorer_with(model, traits_of, videos.actions, encoder)
-        scorers = [lambda seen, scorer=scorer: scorer(change(seen))] * len(videos.tracks)
-        figures[name] = figure(name, videos.actions, videos.tracks, scorers)
+        scorer = partial(score, name_scorer(videos.actions, encoder))
+        figures |= figures_of(name, videos, [scorer] * len(videos.tracks))
     return figures
 
 
@@ -124,19 +130,32 @@ def main():
         tested = read_sets(workspace, arguments.data, arguments.split)
         known, table = read_table(encoder)
 
-    def unmeasured(seen):
-        return replace(seen, movement=seen.movement[:, :0])
+    photos = load_sets(arguments.data, "train")
 
-    show("No movement", as_it_is(tested, encoder, replace(bridge(), weights={})))
-    show("The hand-set priors of 0.2", as_it_is(tested, encoder, bridge(), unmeasured))
-    show("As shipped", as_it_is(tested, encoder, bridge()))
-    show("Left out of the fit", left_out(training, tested, encoder, traits_of))
-    for title, traits in {
-        "  and its verbs out of the table": for_new_verbs(known, table),
-        "    by text vectors alone": for_new_verbs(known, table, attributes=False),
-        "    by verb attributes alone": for_new_verbs(known, table, text=False),
+    def unmeasured(names, seen):
+        return names(replace(seen, movement=seen.movement[:, :0]))
+
+    def motionless(names, seen):
+        weights = frame_weights()
+        weights = replace(weights, bridge=replace(weights.bridge, weights={}))
+        return names.frames(seen, weights).scores()
+
+    for title, score in {
+        "As photos": lambda names, seen: names.logits(seen.vectors).scores(),
+        "With the hand-set priors of 0.2": unmeasured,
+        "As shipped, without movement": motionless,
+        "As shipped": lambda names, seen: names(seen),
     }.items():
-        show(title, left_out(training, tested, encoder, traits))
+        show(title, as_it_is(tested, encoder, score))
+    for title, changes in {
+        "Left out of the fit": {},
+        "  without captions": {"choice": {x: CHOICE[x] for x in CHOICE if x != "said"}},
+        "  without captions and places": {"choice": {"choice": CHOICE["choice"]}},
+        "  its verbs out of the table": {"traits": for_new_verbs(known, table)},
+        "    by text vectors alone": {"traits": for_new_verbs(known, table, attributes=False)},
+        "    by verb attributes alone": {"traits": for_new_verbs(known, table, text=False)},
+    }.items():
+        show(title, left_out(training, tested, photos, encoder, **changes))
     for title, parts in {
         "both": (True, True), "text vectors": (False, True), "verb attributes": (True, False)
     }.items():  # fmt: skip

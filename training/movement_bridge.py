@@ -38,7 +38,7 @@ PAIRS = (
 )
 WORTH = {"hmdb10": 150, "urfd": 60, "gmdcsa24": 15, "gmdcsa24 with lying": 15}
 """About how many independent examples each set holds."""
-RIDGE = 0.25
+RIDGE = 1.0
 
 
 def read_table(encoder):
@@ -50,26 +50,37 @@ def read_table(encoder):
     return actions, traits.TraitTable(traits.attributes_of(actions), meanings, values)
 
 
-def examples(videos, names, evidence, kept):
-    """For each piece of labelled time: the names' logits, the cues, the right actions, a weight."""
+def rows_of(track, actions, kept):
+    """For each piece of labelled time: its stretch, the right actions, and a weight."""
+    seen, spans = track.footage.seen, spans_of(track.labels, actions)
+    middles, seconds, true = pieces(spans, seen.starts, len(actions))
+    used = true.any(axis=1) & ~true[:, ~kept].any(axis=1)
+    rows = np.maximum(np.searchsorted(seen.starts, middles[used]) - 1, 0)
+    # A clip with one label is one example, however long.
+    return rows, true[used][:, kept], seconds[used] / (seconds.sum() if len(spans) == 1 else 1)
+
+
+def examples(videos, terms_of, evidence, kept):
+    """For each piece: its (actions, terms), its cues, the right actions, and a weight."""
     columns = []
     for track in videos.tracks:
-        seen, spans = track.footage.seen, spans_of(track.labels, videos.actions)
-        middles, seconds, true = pieces(spans, seen.starts, len(videos.actions))
-        used = true.any(axis=1) & ~true[:, ~kept].any(axis=1)
-        rows = np.maximum(np.searchsorted(seen.starts, middles[used]) - 1, 0)
-        # A clip with one label is one example, however long.
-        weights = seconds[used] / (seconds.sum() if len(spans) == 1 else 1)
-        logits = names.logits(seen.vectors).choice
-        columns.append((logits[rows][:, kept], evidence(seen)[rows], true[used][:, kept], weights))
-    logits, found, true, weights = map(np.concatenate, zip(*columns, strict=True))
+        seen, (rows, true, weights) = track.footage.seen, rows_of(track, videos.actions, kept)
+        columns.append((terms_of(seen)[rows][:, kept], evidence(seen)[rows], true, weights))
+    terms, found, true, weights = map(np.concatenate, zip(*columns, strict=True))
     kinds = np.unique(true, axis=0, return_inverse=True)[1]
     weights /= np.sqrt(np.bincount(kinds, weights))[kinds]  # A rare action counts for more.
-    return logits.astype(float), found.astype(float), true, weights / weights.sum()
+    return terms.astype(float), found.astype(float), true, weights / weights.sum()
 
 
-def fit(sets, encoder, traits_of=traits.traits_of, unseen=lambda action: False):
-    """No time that is labelled with an `unseen` action is used, and none of those is listed."""
+def as_photos(names):
+    return lambda seen: (names.logits(seen.vectors).choice + names.commonness)[..., None]
+
+
+def fit_together(sets, encoder, terms_for, traits_of, unseen, stills=()):
+    """The weights of the terms, and a bridge. `stills` are more examples, without movement.
+
+    No time that is labelled with an `unseen` action is used, and none of those is listed.
+    """
     means = [
         np.vstack(
             [
@@ -85,33 +96,40 @@ def fit(sets, encoder, traits_of=traits.traits_of, unseen=lambda action: False):
     for name, videos in sets.items():
         names = ZeroShotRecognizer(videos.actions).scorer(videos.actions, encoder)
         kept = np.array([not unseen(action) for action in videos.actions])
-        own = traits_of(videos.actions, names.meanings)[kept]
+        *columns, weights = examples(videos, terms_for(names), evidence, kept)
         parts.append(
-            (
-                *examples(videos, names, evidence, kept),
-                own,
-                np.float64(names.commonness[kept]),
-                name,
-            )
+            (*columns, WORTH[name] * weights, traits_of(videos.actions, names.meanings)[kept])
         )
 
     def unpack(free):
         weights = {}
-        for (cue, trait), weight in zip(PAIRS, free[1:], strict=True):
+        for (cue, trait), weight in zip(PAIRS, free[-len(PAIRS) :], strict=True):
             weights.setdefault(cue, {})[trait] = float(weight)
-        return bridge.Bridge(weights, usual)
+        return free[: -len(PAIRS)], bridge.Bridge(weights, usual)
+
+    def cost(logits, true, weights):
+        return -weights @ np.log(
+            (softmax(logits) * true).sum(axis=1) + 0.01
+        )  # Some labels are wrong.
 
     def loss(free):
-        # The names are surer of a frame than they should be. Only the balance with them is kept.
-        model, total = unpack(free), RIDGE / 2 * free[1:] @ free[1:]
-        for logits, found, true, weights, own, commonness, name in parts:
-            tilted = logits + commonness + model.nats(found, own)
-            right = (softmax(free[0] * tilted) * true).sum(axis=1)
-            total -= WORTH[name] * weights @ np.log(right + 0.01)  # Some labels are wrong.
-        return total
+        (shares, model), total = unpack(free), RIDGE / 2 * free @ free
+        for terms, found, true, weights, own in parts:
+            total += cost(terms @ shares + model.nats(found, own), true, weights)
+        return total + sum(cost(terms @ shares, *rest) for terms, *rest in stills)
 
-    start = np.full(1 + len(PAIRS), 0.5)
+    start = np.full(parts[0][0].shape[-1] + len(PAIRS), 0.5)
     return unpack(minimize(loss, start, bounds=[(0, None)] * len(start)).x.round(3))
+
+
+def fit(sets, encoder):
+    """The names are surer of a frame than they should be. Only the balance with them is kept."""
+    [trust], model = fit_together(sets, encoder, as_photos, traits.traits_of, lambda _: False)
+    weights = {
+        cue: {trait: round(weight / trust, 3) for trait, weight in own.items()}
+        for cue, own in model.weights.items()
+    }
+    return replace(model, weights=weights)
 
 
 def fit_listed(clips, encoder):

@@ -51,7 +51,7 @@ def read(collection: Collection, file: Path) -> Change:
 
 def _links(catalogue: Catalogue, folder: Path) -> Links:
     """An upload may name any path. Only served videos are opened, and no ELAN file."""
-    rows = np.flatnonzero(catalogue.shown & catalogue.video)
+    rows = np.flatnonzero(catalogue.shown & catalogue.video).tolist()
 
     def length_of(video: Path) -> float:
         if not (found := _served(catalogue, {video}, folder)):

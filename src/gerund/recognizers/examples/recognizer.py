@@ -88,6 +88,10 @@ class ExampleRecognizer:
         lesson = self.lesson.about([own.get(action.words, -1) for action in actions])
 
         def score(seen: Observations) -> Scores:
+            if footage := names.of_footage(seen):  # Its choice is calibrated, and stays so.
+                undone = footage.choice / (lesson.name_weight * self.sharpness)
+                logits = lesson(seen.vectors, replace(footage, choice=undone))
+                return _sharpened(logits, self.sharpness)
             logits = lesson(seen.vectors, names.logits(seen.vectors))
             return names.over_time(_sharpened(logits, self.sharpness), seen)
 

@@ -25,6 +25,20 @@ def speed(frames: Observations) -> Matrix:
     return np.mean([np.linalg.norm(change, axis=1) for change in _changes(frames)], axis=0)
 
 
+def around(rows: Matrix, track: Observations, memory: float, links: Matrix | float = 1) -> Matrix:
+    """A mean over time, whose weights fall off on either side, and by `links` at each step."""
+    weights = np.maximum(track.seconds, 1e-3)[:, None].astype(np.float32)
+    own = np.hstack([weights * rows, weights])
+    fades = (links * np.exp(-np.diff(track.starts + track.stops) / 2 / memory)).tolist()
+    earlier, later = own.copy(), own.copy()
+    for t, fade in enumerate(fades):
+        earlier[t + 1] += fade * earlier[t]
+    for t, fade in reversed(list(enumerate(fades))):
+        later[t] += fade * later[t + 1]
+    totals = earlier + later - own
+    return totals[:, :-1] / totals[:, -1:]
+
+
 def _changes(frames: Observations) -> tuple[Matrix, Matrix]:
     """The change from the moment before each stretch, and to the moment after it."""
     forwards = (frames.vectors, frames.seconds, frames.continuity)

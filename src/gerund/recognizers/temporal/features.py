@@ -5,6 +5,7 @@ import numpy as np
 from gerund.media.movement import Movement
 from gerund.model.arrays import Matrix
 from gerund.model.observations import Observations
+from gerund.recognizers.movement.changes import around
 from gerund.recognizers.movement.cues import cues, eased, held
 
 _CONTEXT = 2.0  # seconds either side
@@ -12,8 +13,8 @@ _CONTEXT = 2.0  # seconds either side
 
 def appearance(track: Observations) -> Matrix:
     """(stretches, 2 × dim): each stretch's vector, and the mean of those around it."""
-    around = _around(track.vectors, track) if track.timed else track.vectors
-    return 0.7 * np.hstack([track.vectors, around])
+    context = around(track.vectors, track, _CONTEXT) if track.timed else track.vectors
+    return 0.7 * np.hstack([track.vectors, context])
 
 
 def movement(track: Observations) -> Matrix:
@@ -34,18 +35,4 @@ def movement(track: Observations) -> Matrix:
     ).astype(np.float32)
     step = track.continuity[:, None] * np.diff(own, axis=0)
     before, after = np.r_[own[:1], own[1:] - step], np.r_[own[:-1] + step, own[-1:]]
-    return np.hstack([0.05 * own, 0.03 * before, 0.03 * after, 0.05 * _around(own, track)])
-
-
-def _around(rows: Matrix, track: Observations) -> Matrix:
-    """A mean over time, with weights that fall off exponentially on either side."""
-    weights = np.maximum(track.seconds, 1e-3)[:, None].astype(np.float32)
-    own = np.hstack([weights * rows, weights])
-    fades = np.exp(-np.diff(track.starts + track.stops) / 2 / _CONTEXT).tolist()
-    earlier, later = own.copy(), own.copy()
-    for t, fade in enumerate(fades):
-        earlier[t + 1] += fade * earlier[t]
-    for t, fade in reversed(list(enumerate(fades))):
-        later[t] += fade * later[t + 1]
-    totals = earlier + later - own
-    return totals[:, :-1] / totals[:, -1:]
+    return np.hstack([0.05 * own, 0.03 * before, 0.03 * after, 0.05 * around(own, track, _CONTEXT)])

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from gerund.encoders.base import Encoder
 from gerund.encoders.pretrained import DEFAULT_SPACE
 from gerund.model.actions import Action
 from gerund.model.arrays import Embeddings, Mask, Matrix
+from gerund.model.observations import Observations
 from gerund.recognizers.zero_shot.background import Background
 from gerund.recognizers.zero_shot.calibration import (
     PLAIN,
@@ -21,6 +23,7 @@ from gerund.recognizers.zero_shot.calibration import (
 )
 from gerund.recognizers.zero_shot.everyday import Everyday, branch_of, everyday, logit
 from gerund.recognizers.zero_shot.evidence import Evidence, PlainEvidence
+from gerund.recognizers.zero_shot.frames import Frames
 from gerund.recognizers.zero_shot.logits import Logits, both
 from gerund.recognizers.zero_shot.negation import as_read, is_misread
 from gerund.recognizers.zero_shot.phrase_bank import PhraseBank, Prototypes, phrase_bank
@@ -44,6 +47,8 @@ class Names:
     """(actions,): a log prior for unselected footage, where most frames show plain actions."""
     meanings: Embeddings | None = None
     """The names' vectors, where they are in the default space."""
+    frames: Callable[[Observations], Logits] | None = None
+    """For a track with movement, in the default space."""
 
 
 def read_names(
@@ -64,27 +69,34 @@ def read_names(
     listed, steps = bank.prototypes(actions, encoder, progress), []
     if model:
         steps.append(_plain_words(model, listed, actions))
-    if recipe > 1 and (postures := Postures.of(listed, bank)):
+    if postures := Postures.of(listed, bank) if recipe > 1 else None:
         steps.append(lambda x, terms, z: replace(z, fit=np.maximum(z.fit, postures.fit(x, terms))))
-    names = calibrated(Evidence(listed, bank, bank.background), weights, steps)
-    return replace(names, meanings=listed.meanings if encoder.space == DEFAULT_SPACE else None)
+    read, commonness = calibrated(Evidence(listed, bank, bank.background), weights, steps)
+    names = Names(lambda photos: read(photos)[1], commonness)
+    if encoder.space != DEFAULT_SPACE:
+        return names
+    frames = None
+    if model:
+        frames = Frames(actions, encoder, read, commonness, listed, model, bool(postures))
+    return replace(names, meanings=listed.meanings, frames=frames)
 
 
 def calibrated(
     evidence: Evidence | PlainEvidence, weights: Calibration, steps: Sequence[Step] = ()
-) -> Names:
+) -> tuple[Callable[[Embeddings], tuple[Terms, Logits]], Matrix]:
+    """What gives photos' evidence and logits, and the actions' commonness."""
     caution = caution_of(evidence)
 
-    def read(photos: Embeddings) -> Logits:
+    def read(photos: Embeddings) -> tuple[Terms, Logits]:
         terms = evidence(photos)
         choice = caution * log_odds(terms, weights.choice)
         logits = Logits(choice, log_odds(terms, weights.fit), log_odds(terms, weights.presence))
         for step in steps:
             logits = step(photos, terms, logits)
-        return logits
+        return terms, logits
 
     breadth = evidence.of_list["breadth"]
-    return Names(read, BREADTH_PRIOR * caution * (breadth - breadth.mean()))
+    return read, BREADTH_PRIOR * caution * (breadth - breadth.mean())
 
 
 def caution_of(evidence: Evidence | PlainEvidence) -> float:
@@ -146,17 +158,21 @@ def _muted(rest: Names | None, muted: Mask) -> Names:
         whole[..., ~muted] = own
         return whole
 
-    def read(photos: Embeddings) -> Logits:
-        if rest is None:
-            return Logits(*np.full((3, len(photos), len(muted)), NEVER, np.float32))
-        own = rest.logits(photos)
+    def among_all(own: Logits) -> Logits:
         choice = own.choice - own.choice.max(axis=1, keepdims=True)
         return Logits(*(widened(x, NEVER) for x in (choice, own.fit, own.presence)))
 
     if rest is None:
-        return Names(read, np.zeros(len(muted), np.float32))
-    meanings = None if rest.meanings is None else widened(rest.meanings.T, 0).T
-    return Names(read, widened(rest.commonness, 0), meanings)
+        never = partial(np.full, fill_value=NEVER, dtype=np.float32)
+        level = np.zeros(len(muted), np.float32)
+        return Names(lambda photos: Logits(*never((3, len(photos), len(muted)))), level)
+    logits, frames = rest.logits, rest.frames
+    return Names(
+        lambda photos: among_all(logits(photos)),
+        widened(rest.commonness, 0),
+        None if rest.meanings is None else widened(rest.meanings.T, 0).T,
+        None if frames is None else lambda track: among_all(frames(track)),
+    )
 
 
 def _plain(actions: Sequence[Action], encoder: Encoder, progress: Progress, recipe: int) -> Names:
@@ -165,4 +181,5 @@ def _plain(actions: Sequence[Action], encoder: Encoder, progress: Progress, reci
     )
     weights = calibration(PLAIN, recipe)
     assert weights is not None
-    return calibrated(PlainEvidence(actions, encoder, progress), weights)
+    read, commonness = calibrated(PlainEvidence(actions, encoder, progress), weights)
+    return Names(lambda photos: read(photos)[1], commonness)

@@ -25,9 +25,16 @@ class NameScorer:
     """(actions,): a log prior for unselected footage."""
     actions: tuple[Action, ...] = ()
     meanings: Embeddings | None = None
+    frames: Callable[[Observations], Logits] | None = None
 
     def __call__(self, seen: Observations) -> Scores:
+        if footage := self.of_footage(seen):
+            return footage.scores()
         return self.over_time(self.logits(seen.vectors).scores(), seen)
+
+    def of_footage(self, seen: Observations) -> Logits | None:
+        """With the priors for video. None for stills, and for videos stored without movement."""
+        return self.frames(seen) if self.frames and seen.timed and seen.movement.size else None
 
     def over_time(self, scores: Scores, seen: Observations) -> Scores:
         """With this list's priors for video, which a scorer that builds on this one keeps."""
@@ -39,7 +46,7 @@ def name_scorer(
 ) -> NameScorer:
     """The start for a learner, which saves the recipe, as it corrects that recipe's mistakes."""
     names = read_names(actions, encoder, progress, recipe)
-    return NameScorer(names.logits, names.commonness, tuple(actions), names.meanings)
+    return NameScorer(names.logits, names.commonness, tuple(actions), names.meanings, names.frames)
 
 
 def recipe_in(settings: Settings) -> int:

@@ -1,0 +1,79 @@
+"""How well a frame matches each action, given where it was filmed.
+
+The bare word "running" means a road and sports clothes, so a runner in a hallway matches it badly.
+"A person is running in a hallway" against "... walking in a hallway" asks about the action alone.
+Reading every action in every place would be slow, so a bilinear model predicts those phrases'
+vectors from a few of them. training/places.py makes the file.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from gerund.encoders.base import Encoder
+from gerund.encoders.pretrained import DEFAULT_SPACE
+from gerund.model.actions import Action
+from gerund.model.arrays import Embeddings, Matrix
+from gerund.model.odds import softmax
+from gerund.recognizers.zero_shot.calibration import SCALE
+from gerund.recognizers.zero_shot.phrase_bank import blend, shipped_arrays
+from gerund.recognizers.zero_shot.wording import phrase
+from gerund.system.progress import Progress, silent
+
+FILE = "places.safetensors"
+ANCHORS = ("in a room", "in a street", "in a park", "in a movie")
+"""The places in which each action is really read."""
+PLAIN = ("standing", "sitting", "lying down", "walking", "falling down")
+"""What someone does who is doing nothing else."""
+SHARPNESS = 0.75
+
+
+def read_in(
+    places: Sequence[str], actions: Sequence[Action], encoder: Encoder, progress: Progress = silent
+) -> Matrix:
+    """(actions, places, dim)"""
+
+    def read(doing: str, some: Sequence[Action]) -> Embeddings:
+        phrases = [phrase(f"a person is {doing} {at}.", x) for x in some for at in places]
+        return encoder.encode_phrases(phrases, progress).reshape(len(some), len(places), -1)
+
+    vectors = read("{}", actions)
+    if own := [row for row, action in enumerate(actions) if action.description]:
+        vectors[own] = blend(vectors[own], read("{}, {},", [actions[row] for row in own]))
+    return vectors
+
+
+@dataclass(frozen=True)
+class Places:
+    usual: Matrix
+    """(places, dim): the average action in each place."""
+    centre: Matrix
+    """(anchors, dim): the same, in the anchors."""
+    mixes: Matrix
+    """(places, anchors)"""
+    down: Matrix
+    """(rank, dim): from an action to the ways in which a place can change it."""
+    gates: Matrix
+    """(places, rank): how much each place changes it in each way."""
+    up: Matrix
+    """(rank, dim): where each change leads."""
+    postures: Matrix
+    """(postures, anchors, dim): `PLAIN`, as `read_in` gives them."""
+
+    def shares(self, frames: Embeddings) -> Matrix:
+        """(frames, places): where each frame is."""
+        return softmax(SHARPNESS * SCALE * frames @ self.usual.T)
+
+    def matches(self, frames: Embeddings, shares: Matrix, read: Matrix) -> Matrix:
+        """(frames, actions): above the average action's match, over these shares of the places."""
+        own = read - self.centre
+        mixed = zip((shares @ self.mixes).T, own.swapaxes(0, 1), strict=True)
+        alike = sum(share[:, None] * (frames @ anchor.T) for share, anchor in mixed)
+        changes = (frames @ self.up.T) * (shares @ self.gates)
+        return SCALE * (alike + changes @ (self.down @ own.mean(axis=1).T))
+
+
+@cache
+def places() -> Places:
+    """Of the default encoder."""
+    return Places(**shipped_arrays(DEFAULT_SPACE, FILE))
