@@ -28,6 +28,7 @@ from gerund.model.spans import pieces, spans_of
 from gerund.recognizers.movement.traits import TraitTable, attributes_of, traits_of
 from gerund.recognizers.zero_shot.frames import frame_weights
 from gerund.recognizers.zero_shot.recognizer import name_scorer
+from gerund.system.threads import sparing_cores
 from gerund.verbs.shipped import read_phrase
 
 
@@ -70,7 +71,10 @@ def left_out(training, tested, photos, encoder, traits=traits_of, choice=CHOICE)
 
     def scorer(videos, sets, unseen=lambda action: False):
         weights = fit_choice(sets, photos, encoder, traits, unseen, choice)
-        weights = fit_listed(weights, training["hmdb10"], encoder, unseen)
+        if traits is traits_of and choice is CHOICE:
+            weights = fit_listed(weights, training["hmdb10"], encoder, unseen)
+        else:  # That is slow, and has next to no bearing on which action is chosen.
+            weights = replace(weights, fit=frame_weights().fit)
         frames = name_scorer(videos.actions, encoder).frames
         with patch("gerund.recognizers.zero_shot.frames.traits_of", traits):
             assert len(frames.traits) == len(videos.actions)  # They are kept from here on.
@@ -165,4 +169,5 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    with sparing_cores():
+        main()

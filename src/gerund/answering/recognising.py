@@ -30,6 +30,7 @@ from gerund.readers.actions import ActionList, is_tree_file, to_actions
 from gerund.readers.trees import read_tree
 from gerund.recognizers.base import Recognizer, Scorer
 from gerund.recognizers.saving import Saved, Usage, load_recognizer
+from gerund.recognizers.zero_shot.places import ANCHORS, read_in
 from gerund.recognizers.zero_shot.recognizer import ZeroShotRecognizer
 from gerund.recognizers.zero_shot.vocabulary import vocabulary, vocabulary_tree
 
@@ -114,6 +115,12 @@ class Recognition:
     @cached_property
     def pipeline(self) -> Pipeline:
         return replace(self.predicting, corrector=StoredCorrector(self.workspace.corrections))
+
+    def expect_video(self) -> None:
+        """Read the phrases for footage now, or the text model loads again beside the other."""
+        encoder = self.workspace.encoder
+        if encoder.space == DEFAULT_SPACE and not self.open_list:
+            read_in(ANCHORS, self.actions, encoder, self.workspace.progress)
 
     def _scorer(self, actions: tuple[Action, ...]) -> Scorer:
         encoder, progress = self.workspace.encoder, self.workspace.progress

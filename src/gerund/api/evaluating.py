@@ -79,6 +79,8 @@ def evaluate(
     if recognition.rules.multi and any(kind_by_name(x.path.name) == "video" for x in labels):
         raise GerundError("--multi measures photos, and not video. Use groups, or leave it out.")
     pipeline = recognition.predicting  # Text first: its model can then make room for the other.
+    if kind_by_name(labels[0].path.name) == "video":
+        recognition.expect_video()
     with recognition.workspace as workspace:
         seen = gather(workspace, labels)
         warn_of_own_examples(recognition.recognizer, seen)

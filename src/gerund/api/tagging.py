@@ -64,6 +64,8 @@ def iter_tags(
         workspace.count(sources, most=1)
     # Text first: its model can then make room for the photos' one.
     tagger = Tagger(recognition.pipeline, workspace, top, attributes)
+    if workspace.counted_video:
+        recognition.expect_video()
 
     def results() -> Iterator[Result]:
         with workspace:

@@ -1,6 +1,7 @@
 """One encoder and the library, as every API call uses them."""
 
 import os
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from itertools import chain, groupby, islice
@@ -78,6 +79,7 @@ class Workspace:
         self._shared_library, self._make_finder = library, finder
         self.progress = progress
         self.summary = Summary()
+        self.counted_video = False
 
     @cached_property
     def encoder(self) -> Encoder:
@@ -108,8 +110,10 @@ class Workspace:
         listed = as_list(sources)
         paths = [source for source in listed if isinstance(source, str)]
         rest = Summary()
-        media = (1 for found in _media(find_media(paths), rest) if not found.left_out)
-        if total := sum(islice(media, most)) + len(listed) - len(paths):
+        media = (found.kind for found in _media(find_media(paths), rest) if not found.left_out)
+        kinds = Counter(islice(media, most))
+        self.counted_video |= "video" in kinds
+        if total := kinds.total() + len(listed) - len(paths):
             return total
         count = rest.other_files
         others = f", only {count:,} file{'s' * (count > 1)} of other types ({rest.endings})"

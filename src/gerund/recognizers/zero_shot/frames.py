@@ -73,10 +73,10 @@ class Frames:
         weights = weights or frame_weights()
         terms, photo = self.terms(track.vectors)
         terms["moved"] = weights.bridge(track, self.traits)
-        choice = lately(log_odds(terms, weights.choice), track) + terms["moved"]
+        choice: Matrix = lately(log_odds(terms, weights.choice), track) + terms["moved"]
         clear = photo.fit + weights.bridge.listed
         # Plain postures are no rivals of a posture, or of what a dog does.
-        fit: Matrix = clear
+        fit = clear
         doing = self.listed.human & (not self.postures)
         if doing.any():
             own = log_odds(terms, weights.fit)
