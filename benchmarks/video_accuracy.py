@@ -131,6 +131,18 @@ def groups(video, work):
             print(*options, f"strictness {strictness}: {found}", flush=True)
 
 
+def false_alarms(video, work):
+    """How much of other footage gets one of three activities, in a plain list and in a group."""
+    for folder in ("urfd", "hmdb10/test"):
+        for title in ("", "activity: "):
+            groups = ["--actions", "posture: standing, sitting"] * bool(title)
+            records = gerund(
+                "tag", video / folder, "--actions", title + ", ".join(ACTIVITIES), *groups
+            )
+            said = [said is not None for said, _ in said_and_true(records, [])]
+            print(folder, title, f"{np.mean(said):.0%}")
+
+
 def night(video, work):
     for clip in [*video.glob("urfd/*.mp4"), *video.glob("gmdcsa24/*.mp4")]:
         if not (copy := work / "night" / clip.relative_to(video)).exists():
@@ -158,7 +170,7 @@ def harm(video, work):
 
 
 def main():
-    parts = {part.__name__: part for part in (names, learning, groups, night, harm)}
+    parts = {part.__name__: part for part in (names, learning, groups, false_alarms, night, harm)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--work", type=Path, required=True)

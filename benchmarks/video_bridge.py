@@ -16,7 +16,7 @@ import numpy as np
 
 sys.path.append(str(Path(__file__).parent.parent / "training"))
 from action_sets import load_sets
-from frames import CHOICE, fit_choice, fit_listed
+from frames import CHOICE, fit_choice
 from movement_bridge import read_table
 from video_sets import read_sets
 
@@ -71,10 +71,6 @@ def left_out(training, tested, photos, encoder, traits=traits_of, choice=CHOICE)
 
     def scorer(videos, sets, unseen=lambda action: False):
         weights = fit_choice(sets, photos, encoder, traits, unseen, choice)
-        if traits is traits_of and choice is CHOICE:
-            weights = fit_listed(weights, training["hmdb10"], encoder, unseen)
-        else:  # That is slow, and has next to no bearing on which action is chosen.
-            weights = replace(weights, fit=frame_weights().fit)
         frames = name_scorer(videos.actions, encoder).frames
         with patch("gerund.recognizers.zero_shot.frames.traits_of", traits):
             assert len(frames.traits) == len(videos.actions)  # They are kept from here on.

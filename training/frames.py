@@ -1,4 +1,4 @@
-"""Fit how names are scored on footage: which action it is, and whether it is a listed one.
+"""Fit how names are scored on footage, and sum up frames in which nothing is done.
 
     python training/frames.py --data DIR
 
@@ -11,17 +11,16 @@ import json
 from dataclasses import asdict, replace
 
 import numpy as np
-from action_sets import data_folder, draws, load_sets, save_arrays
-from movement_bridge import fit_together, rows_of
+from action_sets import data_folder, load_sets, save_arrays
+from movement_bridge import fit_together
 from sklearn.cluster import KMeans
-from sklearn.linear_model import LogisticRegression
 from video_sets import read_sets
 
 from gerund.library.workspace import Workspace
 from gerund.model.observations import Observations
 from gerund.recognizers.movement.bridge import bridge
 from gerund.recognizers.movement.traits import traits_of
-from gerund.recognizers.zero_shot import frames
+from gerund.recognizers.zero_shot import alongside, frames
 from gerund.recognizers.zero_shot.calibration import log_odds
 from gerund.recognizers.zero_shot.recognizer import name_scorer
 
@@ -32,7 +31,6 @@ CHOICE = {
     "said": {"said": 1},
 }
 """Terms that share a weight. Sets with as many clips of each action cannot teach commonness."""
-FIT = ("fit", "placed", "plain", "moved", "length")
 WORTH = {"ucf101": 60, "stanford40": 40, "har15": 40}
 """Against the video sets' worth in movement_bridge.py."""
 
@@ -69,28 +67,7 @@ def fit_choice(sets, photos, encoder, traits=traits_of, unseen=lambda _: False, 
         for term, weight in tied.items()
     }
     moving = replace(moving, listed=bridge().listed)
-    return frames.FrameWeights(weights, moving, {"bias": 0.0})
-
-
-def fit_listed(weights, clips, encoder, unseen=lambda _: False):
-    """For lists of 1, 3 and 5 actions, taking a clip's own to be as likely listed as not."""
-    kept, columns = np.array([not unseen(action) for action in clips.actions]), []
-    actions = [action for action in clips.actions if not unseen(action)]
-    labelled = [rows_of(track, clips.actions, kept) for track in clips.tracks]
-    for size in (1, 3, 5):
-        for chosen, _ in draws(len(actions), size, 10):
-            names = name_scorer([actions[place] for place in chosen], encoder).frames
-            for track, (rows, true, shares) in zip(clips.tracks, labelled, strict=True):
-                terms, _ = names.terms(track.footage.seen.vectors)
-                terms["moved"] = weights.bridge(track.footage.seen, names.traits)
-                best = (log_odds(terms, weights.choice) + terms["moved"]).argmax(axis=1)
-                every = np.stack(np.broadcast_arrays(*(terms[x] for x in FIT)), axis=-1)
-                columns.append((every[rows, best[rows]], true[:, chosen].any(axis=1), shares))
-    terms, listed, shares = map(np.concatenate, zip(*columns, strict=True))
-    shares /= np.bincount(listed, shares)[listed.astype(int)]
-    model = LogisticRegression(C=100, max_iter=1000).fit(terms, listed, shares)
-    found = np.r_[model.intercept_, model.coef_[0]].astype(float).round(3).tolist()
-    return replace(weights, fit=dict(zip(("bias", *FIT), found, strict=True)))
+    return frames.FrameWeights(weights, moving)
 
 
 def idle_frames(sets):
@@ -108,9 +85,8 @@ def main():
     with Workspace() as workspace:
         sets, encoder = read_sets(workspace, data), workspace.encoder
         weights = fit_choice(sets, load_sets(data, "train"), encoder)
-        weights = fit_listed(weights, sets["hmdb10"], encoder)
     frames.FILE.write_text(json.dumps(asdict(weights), indent=2) + "\n")
-    save_arrays({"frames": idle_frames(sets)}, frames.FILE.with_name(frames.IDLE))
+    save_arrays({"frames": idle_frames(sets)}, frames.FILE.with_name(alongside.FILE))
     print(weights)
 
 

@@ -79,6 +79,8 @@ def main():
     data, encoder, actions = data_folder(__doc__), load_encoder(), known_actions()
     arrays = fit(read_in(ANCHORS, actions, encoder), *read_some(actions, encoder), importance(data))
     arrays["postures"] = read_in(ANCHORS, list(map(Action, PLAIN)), encoder)
+    entries = read_in(ANCHORS, [Action(entry.words) for entry in glossary()], encoder)
+    arrays["glossary"] = (entries - arrays["centre"]).mean(axis=1)
     save_arrays(arrays, DATA / encoder.space / FILE)
 
 

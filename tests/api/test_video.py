@@ -67,7 +67,17 @@ def test_accuracy_on_real_footage_before_and_after_learning(gerund_cli, shared_d
     assert right / by_name["labelled_seconds"] >= 0.65
 
     gerund_cli("learn", training, "--out", tmp_path / "r")
-    (learned,) = gerund_cli(
-        "eval", test, "--recognizer", tmp_path / "r", "--format", "jsonl"
-    ).records
-    assert learned["frame_accuracy"] == pytest.approx(found["frame_accuracy"], abs=0.05)
+    asking = ["--recognizer", tmp_path / "r", "--actions", ", ".join(actions)]
+    (learned,) = gerund_cli("eval", test, *asking, "--format", "jsonl").records
+    assert learned["frame_accuracy"] == pytest.approx(found["frame_accuracy"], abs=0.005)
+
+
+def test_activities_are_found_beside_postures(gerund_cli, shared_data):
+    table = shared_data / "video" / "gmdcsa24" / "segments.csv"
+    postures = "posture: standing, walking, sitting, falling, sleeping"
+    groups = ["--actions", postures, "--actions", "activity: reading, eating, drinking"]
+    (found,) = gerund_cli("eval", table, *groups, "--format", "jsonl").records
+    rows = found["groups"]["activity"]["per_action"]
+    right = sum(row["recall"] * row["seconds"] for row in rows)
+    assert right >= 0.5 * sum(row["seconds"] for row in rows)
+    assert found["groups"]["posture"]["frame_accuracy"] >= 0.6

@@ -27,10 +27,13 @@ class Logits:
         columns = zip(*((part.choice, part.fit, part.presence) for part in parts), strict=True)
         return Logits(*map(np.concatenate, columns))
 
+    @property
+    def best_fit(self) -> Matrix:
+        """(photos,): the fit with each one's best action."""
+        return np.take_along_axis(self.fit, self.choice.argmax(axis=1, keepdims=True), axis=1)[:, 0]
+
     def scores(self) -> Scores:
-        best = self.choice.argmax(axis=1, keepdims=True)
-        fit = np.take_along_axis(self.fit, best, axis=1)[:, 0]
-        return Scores(softmax(self.choice), sigmoid(fit), sigmoid(self.presence))
+        return Scores(softmax(self.choice), sigmoid(self.best_fit), sigmoid(self.presence))
 
 
 def both(first: Matrix, second: Matrix) -> Matrix:

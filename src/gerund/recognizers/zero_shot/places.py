@@ -59,6 +59,8 @@ class Places:
     """(rank, dim): where each change leads."""
     postures: Matrix
     """(postures, anchors, dim): `PLAIN`, as `read_in` gives them."""
+    glossary: Matrix
+    """(entries, dim): each one's mean over the anchors, less the centre."""
 
     def shares(self, frames: Embeddings) -> Matrix:
         """(frames, places): where each frame is."""
