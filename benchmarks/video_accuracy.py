@@ -16,7 +16,7 @@ import numpy as np
 
 sys.path.append(str(Path(__file__).parent.parent / "training"))
 from action_sets import SETS, load
-from video_sets import UPRIGHT, read_sets
+from video_sets import UPRIGHT, night_copies, read_sets
 
 from gerund.library.workspace import Workspace
 from gerund.readers.labels import read_labels
@@ -26,7 +26,6 @@ from gerund.recognizers.zero_shot.recognizer import name_scorer
 
 POSTURES = ("standing", "walking", "sitting", "falling", "sleeping")
 ACTIVITIES = ("reading", "eating", "drinking")
-NIGHT = "hue=s=0,lutyuv=y=16+(val-16)*0.15,noise=c0s=7:c0f=t"
 
 
 def gerund(*arguments):
@@ -144,12 +143,7 @@ def false_alarms(video, work):
 
 
 def night(video, work):
-    for clip in [*video.glob("urfd/*.mp4"), *video.glob("gmdcsa24/*.mp4")]:
-        if not (copy := work / "night" / clip.relative_to(video)).exists():
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            settings = ["-an", "-vf", NIGHT, "-preset", "ultrafast", "-crf", "20"]
-            subprocess.check_call(["ffmpeg", "-v", "error", "-i", clip, *settings, copy])
-    falls_by_name(video, work / "night")
+    falls_by_name(video, night_copies(video, work / "night"))
 
 
 def harm(video, work):

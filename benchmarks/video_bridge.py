@@ -16,9 +16,9 @@ import numpy as np
 
 sys.path.append(str(Path(__file__).parent.parent / "training"))
 from action_sets import load_sets
-from frames import CHOICE, fit_choice
-from movement_bridge import read_table
-from video_sets import read_sets
+from frames import CHOICE, fit
+from movement_traits import read_table
+from video_sets import read_set, read_sets
 
 from gerund.answering.pipeline import Pipeline
 from gerund.answering.questions import Question
@@ -70,7 +70,7 @@ def left_out(training, tested, photos, encoder, traits=traits_of, choice=CHOICE)
     """hmdb10 with each class's verb left out of every set, and each other set left out whole."""
 
     def scorer(videos, sets, unseen=lambda action: False):
-        weights = fit_choice(sets, photos, encoder, traits, unseen, choice)
+        weights = fit(sets, photos, encoder, traits, unseen, choice)
         frames = name_scorer(videos.actions, encoder).frames
         with patch("gerund.recognizers.zero_shot.frames.traits_of", traits):
             assert len(frames.traits) == len(videos.actions)  # They are kept from here on.
@@ -127,7 +127,8 @@ def main():
     arguments = parser.parse_args()
     with Workspace() as workspace:
         encoder, training = workspace.encoder, read_sets(workspace, arguments.data)
-        tested = read_sets(workspace, arguments.data, arguments.split)
+        clips = read_set(workspace, arguments.data / "video" / "hmdb10" / arguments.split)
+        tested = training | {"hmdb10": clips}
         known, table = read_table(encoder)
 
     photos = load_sets(arguments.data, "train")
@@ -149,8 +150,8 @@ def main():
         show(title, as_it_is(tested, encoder, score))
     for title, changes in {
         "Left out of the fit": {},
-        "  without captions": {"choice": {x: CHOICE[x] for x in CHOICE if x != "said"}},
-        "  without captions and places": {"choice": {"choice": CHOICE["choice"]}},
+        "  without captions": {"choice": CHOICE[:-1]},
+        "  without captions and places": {"choice": CHOICE[:1]},
         "  its verbs out of the table": {"traits": for_new_verbs(known, table)},
         "    by text vectors alone": {"traits": for_new_verbs(known, table, attributes=False)},
         "    by verb attributes alone": {"traits": for_new_verbs(known, table, text=False)},

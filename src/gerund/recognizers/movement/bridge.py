@@ -1,6 +1,6 @@
 """How much a stretch's movement speaks for an action with given traits.
 
-training/movement_bridge.py fits the weights. None belongs to any one action.
+training/frames.py fits the weights. None belongs to any one action.
 """
 
 import json

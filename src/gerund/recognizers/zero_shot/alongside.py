@@ -17,7 +17,7 @@ from gerund.recognizers.zero_shot.places import places
 
 FILE = "idle.safetensors"
 """Typical frames of people in a plain posture who do nothing else. training/frames.py makes it."""
-_IDLE_SHARE, _MOVEMENT_SHARE, _BIAS = 0.75, 0.5, -1.1
+_IDLE_SHARE, _MOVEMENT_SHARE, _BIAS = 0.75, 0.5, -1.25
 _STANDS_OUT = 3.25  # a lead over the posture, which in a plain room no rival reaches
 
 

@@ -16,7 +16,7 @@ from gerund.model.actions import Action
 from gerund.model.arrays import Embeddings, Matrix
 from gerund.model.observations import Observations
 from gerund.model.odds import sigmoid, softmax
-from gerund.recognizers.movement.bridge import Bridge
+from gerund.recognizers.movement.bridge import Bridge, bridge
 from gerund.recognizers.movement.changes import around
 from gerund.recognizers.movement.cues import liveliness
 from gerund.recognizers.movement.traits import traits_of
@@ -41,8 +41,7 @@ class FrameWeights:
 
 @cache
 def frame_weights() -> FrameWeights:
-    stored = json.loads(FILE.read_text("utf-8"))
-    return FrameWeights(stored["choice"], Bridge(**stored["bridge"]))
+    return FrameWeights(json.loads(FILE.read_text("utf-8")), bridge())
 
 
 def lately(logits: Matrix, track: Observations) -> Matrix:
