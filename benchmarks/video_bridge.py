@@ -47,7 +47,7 @@ def figure(name, actions, tracks, scorers):
     seconds, right, kinds = map(np.concatenate, zip(*columns, strict=True))
     if name == "hmdb10":
         return 100 * np.mean(best)
-    kinds *= name == "urfd"
+    kinds *= name.startswith("urfd")
     totals = np.bincount(kinds, seconds)
     return 100 * np.mean(np.bincount(kinds, seconds * right)[totals > 0] / totals[totals > 0])
 
