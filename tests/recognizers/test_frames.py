@@ -13,7 +13,7 @@ from gerund.model.actions import Action
 from gerund.model.arrays import unit
 from gerund.model.observations import Observations
 from gerund.recognizers.zero_shot import frames
-from gerund.recognizers.zero_shot.places import ANCHORS, places, read_in
+from gerund.recognizers.zero_shot.places import ANCHORS, Placed, read_in
 from gerund.recognizers.zero_shot.recognizer import name_scorer
 
 
@@ -38,7 +38,7 @@ def test_predicted_phrases_agree_with_the_real_ones_for_names_that_were_never_re
     read, chosen = read_in(ANCHORS, actions, encoder), range(5, len(every), 15)
     real = 100 * read_in([every[place] for place in chosen], actions, encoder) @ photos.T
     shares = np.eye(len(every), dtype=np.float32)[:, None].repeat(len(photos), axis=1)
-    predicted = np.stack([places().matches(photos, shares[place], read).T for place in chosen], 1)
+    predicted = np.stack([Placed(read)(photos, shares[place]).T for place in chosen], 1)
     unplaced = 100 * (read.mean(axis=1) @ photos.T)[:, None]
 
     def error(guess):

@@ -25,7 +25,7 @@ from gerund.recognizers.zero_shot.calibration import Terms, Weights, log_odds
 from gerund.recognizers.zero_shot.everyday import Everyday
 from gerund.recognizers.zero_shot.logits import Logits
 from gerund.recognizers.zero_shot.phrase_bank import Prototypes
-from gerund.recognizers.zero_shot.places import ANCHORS, places, read_in
+from gerund.recognizers.zero_shot.places import ANCHORS, Placed, places, read_in
 from gerund.recognizers.zero_shot.vocabulary import DATA
 
 FILE = DATA / DEFAULT_SPACE / "frames.json"
@@ -84,7 +84,7 @@ class Frames:
         """What speaks for each action, but for movement, and the frames' logits as photos."""
         terms, photo = self.as_photos(frames)
         shares = places().shares(frames)
-        placed = places().matches(frames, shares, self._read)
+        placed = self._placed(frames, shares)
         anywhere = np.full_like(shares, 1 / shares.shape[1])
         return terms | {
             "choice": photo.choice,
@@ -92,7 +92,7 @@ class Frames:
             # The match of "a person is reading in a bedroom", where the frame shows a bedroom.
             "placed": placed,
             # How much of that comes from naming the right place.
-            "local": placed - places().matches(frames, anywhere, self._read),
+            "local": placed - self._placed(frames, anywhere),
             # How likely a caption is to say the nearest actions of the built-in tree.
             "said": np.log(self.everyday.said(frames) @ self._nearest),
         }, photo
@@ -102,9 +102,9 @@ class Frames:
         return traits_of(self.actions, self.listed.meanings)
 
     @cached_property
-    def _read(self) -> Matrix:
+    def _placed(self) -> Placed:
         """At the first video, so that photos never wait for these phrases."""
-        return read_in(ANCHORS, self.actions, self.encoder)
+        return Placed(read_in(ANCHORS, self.actions, self.encoder))
 
     @cached_property
     def _nearest(self) -> Matrix:
@@ -112,4 +112,4 @@ class Frames:
 
     @cached_property
     def _alongside(self) -> Alongside:
-        return Alongside(self._read)
+        return Alongside(self._placed)

@@ -10,10 +10,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
+import numpy as np
+
 from gerund.encoders.base import Encoder
 from gerund.encoders.pretrained import DEFAULT_SPACE
 from gerund.model.actions import Action
-from gerund.model.arrays import Embeddings, Matrix
+from gerund.model.arrays import Embeddings, Matrix, unit
 from gerund.model.odds import softmax
 from gerund.recognizers.zero_shot.calibration import SCALE
 from gerund.recognizers.zero_shot.phrase_bank import blend, shipped_arrays
@@ -66,16 +68,26 @@ class Places:
         """(frames, places): where each frame is."""
         return softmax(SHARPNESS * SCALE * frames @ self.usual.T)
 
-    def matches(self, frames: Embeddings, shares: Matrix, read: Matrix) -> Matrix:
-        """(frames, actions): above the average action's match, over these shares of the places."""
-        own = read - self.centre
-        mixed = zip((shares @ self.mixes).T, own.swapaxes(0, 1), strict=True)
-        alike = sum(share[:, None] * (frames @ anchor.T) for share, anchor in mixed)
-        changes = (frames @ self.up.T) * (shares @ self.gates)
-        return SCALE * (alike + changes @ (self.down @ own.mean(axis=1).T))
-
 
 @cache
 def places() -> Places:
     """Of the default encoder."""
     return Places(**shipped_arrays(DEFAULT_SPACE, FILE))
+
+
+class Placed:
+    """Some actions, ready to be matched in any place."""
+
+    def __init__(self, read: Matrix) -> None:
+        """`read` is as `read_in` gives it."""
+        own = read - places().centre
+        self._anchors = np.ascontiguousarray(own.transpose(1, 2, 0))
+        self._codes = places().down @ own.mean(axis=1).T
+        self.meanings = unit(own.mean(axis=1))
+
+    def __call__(self, frames: Embeddings, shares: Matrix) -> Matrix:
+        """(frames, actions): above the average action's match, over these shares of the places."""
+        model = places()
+        mixed = zip((shares @ model.mixes).T, self._anchors, strict=True)
+        alike = sum(share[:, None] * (frames @ anchor) for share, anchor in mixed)
+        return SCALE * (alike + ((frames @ model.up.T) * (shares @ model.gates)) @ self._codes)
