@@ -143,7 +143,7 @@ def main():
 
     for title, score in {
         "As photos": lambda names, seen: names.logits(seen.vectors).scores(),
-        "With the hand-set priors of 0.2": unmeasured,
+        "As 0.2 scored them": unmeasured,
         "As shipped, without movement": motionless,
         "As shipped": lambda names, seen: names(seen),
     }.items():

@@ -93,3 +93,13 @@ def test_a_group_s_activities_are_seldom_found_in_someone_plainly_doing_another(
     names = name_scorer(listed("reading, eating, drinking", "activity"), encoder)
     # Near misses, such as smoking, pass.
     assert np.mean([names(filmed(photo[None])).fits > 0.5 for photo in unlisted]) < 0.2
+
+
+def test_a_video_stored_without_movement_has_the_scores_that_release_0_2_gave(encoder, shared_data):
+    stored = np.load(shared_data / "embeddings" / "har15-train.npz")
+    track = filmed(unit(stored["vectors"][[0, 40, 80]]))
+    names = name_scorer(listed("sitting, running, dancing"), encoder)
+    found = names(replace(track, movement=track.movement[:, :0]))
+    assert found.probabilities.max(axis=1) == pytest.approx([0.998, 0.995, 1], abs=0.002)
+    assert found.probabilities.argmax(axis=1).tolist() == [0, 0, 1]
+    assert found.fits == pytest.approx([0.358, 0.146, 0.809], abs=0.002)

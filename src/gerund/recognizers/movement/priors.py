@@ -21,17 +21,21 @@ def over_time(
     actions: Sequence[Action],
     commonness: Matrix | float = 0.0,
     meanings: Embeddings | None = None,
+    lifted: bool = True,
 ) -> Scores:
-    """In a track, favour common actions, and those that move as the picture does."""
+    """In a track, favour common actions, and those that move as the picture does.
+
+    Scores that already take the list to be likely are not `lifted`.
+    """
     if not seen.timed:
         return scores
     # A photo was taken for what it shows. A frame is any moment, and most show plain actions.
     if seen.movement.size:
         prior = commonness + bridge()(seen, traits_of(actions, meanings))
-        lift = np.exp(bridge().listed * liveliness(seen))
+        lift = np.exp(lifted * bridge().listed * liveliness(seen))
     else:
         prior = commonness + _without_movement(seen, tuple(actions))
-        lift = np.exp(bridge().listed)
+        lift = np.exp(lifted * bridge().listed)
     if (fits := scores.fits) is not None:
         scores = replace(scores, fits=lift * fits / (lift * fits + 1 - fits))
     odds = scores.probabilities * np.exp(prior, dtype=np.float32)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 from typing import ClassVar, Self
 
 from gerund.encoders.base import Encoder
@@ -14,7 +15,8 @@ from gerund.recognizers.movement.priors import over_time
 from gerund.recognizers.zero_shot.calibration import RECIPE
 from gerund.recognizers.zero_shot.logits import Logits
 from gerund.recognizers.zero_shot.names import read_names
-from gerund.recognizers.zero_shot.negation import refuse_negated
+from gerund.recognizers.zero_shot.negation import is_misread, refuse_negated
+from gerund.recognizers.zero_shot.vocabulary import vocabulary
 from gerund.system.progress import Progress, silent
 
 
@@ -26,8 +28,13 @@ class NameScorer:
     actions: tuple[Action, ...] = ()
     meanings: Embeddings | None = None
     frames: Callable[[Observations], Logits] | None = None
+    recipe: int = RECIPE
+    first_recipe: Callable[[], "NameScorer"] | None = None
+    """Videos stored without movement keep the answers that they had under it."""
 
     def __call__(self, seen: Observations) -> Scores:
+        if self.first_recipe and seen.timed and not seen.movement.size:
+            return self.first_recipe()(seen)
         if footage := self.of_footage(seen):
             return footage.scores()
         return self.over_time(self.logits(seen.vectors).scores(), seen)
@@ -38,7 +45,9 @@ class NameScorer:
 
     def over_time(self, scores: Scores, seen: Observations) -> Scores:
         """With this list's priors for video, which a scorer that builds on this one keeps."""
-        return over_time(scores, seen, self.actions, self.commonness, self.meanings)
+        return over_time(
+            scores, seen, self.actions, self.commonness, self.meanings, self.recipe > 1
+        )
 
 
 def name_scorer(
@@ -46,7 +55,18 @@ def name_scorer(
 ) -> NameScorer:
     """The start for a learner, which saves the recipe, as it corrects that recipe's mistakes."""
     names = read_names(actions, encoder, progress, recipe)
-    return NameScorer(names.logits, names.commonness, tuple(actions), names.meanings, names.frames)
+    first = None
+    if recipe > 1 and _as_ever(actions):
+        first = cache(partial(name_scorer, actions, encoder, recipe=1))
+    return NameScorer(
+        names.logits, names.commonness, tuple(actions), names.meanings, names.frames, recipe, first
+    )
+
+
+def _as_ever(actions: Sequence[Action]) -> bool:
+    """Whether the list asks what it did under the first recipe."""
+    built_in = tuple(actions[: len(vocabulary())]) == vocabulary()
+    return not (built_in or any(action.group or is_misread(action) for action in actions))
 
 
 def recipe_in(settings: Settings) -> int:
