@@ -23,6 +23,7 @@ from gerund.readers.labels import read_labels
 from gerund.recognizers.zero_shot.calibration import log_odds
 from gerund.recognizers.zero_shot.frames import frame_weights
 from gerund.recognizers.zero_shot.recognizer import name_scorer
+from gerund.recognizers.zero_shot.vocabulary import subtrees, vocabulary
 
 POSTURES = ("standing", "walking", "sitting", "falling", "sleeping")
 ACTIVITIES = ("reading", "eating", "drinking")
@@ -130,6 +131,21 @@ def groups(video, work):
             print(*options, f"strictness {strictness}: {found}", flush=True)
 
 
+def no_list(video, work):
+    """An answer is right if it is the label, or above or under it in the built-in tree."""
+    names, related = [action.name for action in vocabulary()], (subtrees() + subtrees().T) > 0
+    meant = {"upright": UPRIGHT, "falling": ("falling", "lying down")}
+    for name in ("urfd", "gmdcsa24"):
+        labels = read_labels(video / name / "segments.csv")
+        right = [
+            said and any(related[names.index(said), names.index(x)] for x in wanted)
+            for said, true in said_and_true(gerund("tag", video / name), labels)
+            if (wanted := [x for label in true for x in meant.get(label, [label])])
+        ]
+        shares = (right.count(outcome) / len(right) for outcome in (True, False))
+        print(name, "right {:.0%}, wrong {:.0%}".format(*shares))
+
+
 def false_alarms(video, work):
     """How much of other footage gets one of three activities, in a plain list and in a group."""
     for folder in ("urfd", "hmdb10/test"):
@@ -164,7 +180,10 @@ def harm(video, work):
 
 
 def main():
-    parts = {part.__name__: part for part in (names, learning, groups, false_alarms, night, harm)}
+    parts = {
+        part.__name__: part
+        for part in (names, learning, groups, no_list, false_alarms, night, harm)
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--work", type=Path, required=True)

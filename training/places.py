@@ -3,7 +3,8 @@
     python training/places.py --data DIR
 
 It learns from text alone: the shipped lists' names, each in some of the places of places.txt, which
-a model wrote. Training photos only say which directions matter. Run training/frames.py afterwards.
+a model wrote. Training photos only say which directions matter. Run it again when those
+lists change, and training/frames.py afterwards.
 """
 
 import csv
@@ -79,8 +80,9 @@ def main():
     data, encoder, actions = data_folder(__doc__), load_encoder(), known_actions()
     arrays = fit(read_in(ANCHORS, actions, encoder), *read_some(actions, encoder), importance(data))
     arrays["postures"] = read_in(ANCHORS, list(map(Action, PLAIN)), encoder)
-    entries = read_in(ANCHORS, [Action(entry.words) for entry in glossary()], encoder)
-    arrays["glossary"] = (entries - arrays["centre"]).mean(axis=1)
+    for name, listed in (("glossary", glossary()), ("tree", vocabulary())):
+        entries = read_in(ANCHORS, [Action(entry.words) for entry in listed], encoder)
+        arrays[name] = (entries - arrays["centre"]).mean(axis=1)
     save_arrays(arrays, DATA / encoder.space / FILE)
 
 

@@ -81,3 +81,8 @@ def test_activities_are_found_beside_postures(gerund_cli, shared_data):
     right = sum(row["recall"] * row["seconds"] for row in rows)
     assert right >= 0.5 * sum(row["seconds"] for row in rows)
     assert found["groups"]["posture"]["frame_accuracy"] >= 0.6
+
+
+def test_with_no_list_a_bedroom_is_not_taken_for_making_a_bed(shared_data):
+    (video,) = gerund.tag(shared_data / "video" / "gmdcsa24" / "s2-adl-23.mp4")
+    assert video.action.startswith("sitting")

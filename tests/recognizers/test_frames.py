@@ -13,8 +13,9 @@ from gerund.model.actions import Action
 from gerund.model.arrays import unit
 from gerund.model.observations import Observations
 from gerund.recognizers.zero_shot import frames
-from gerund.recognizers.zero_shot.places import ANCHORS, Placed, read_in
+from gerund.recognizers.zero_shot.places import ANCHORS, Placed, places, read_in
 from gerund.recognizers.zero_shot.recognizer import name_scorer
+from gerund.recognizers.zero_shot.vocabulary import glossary, vocabulary
 
 
 def listed(names, group=""):
@@ -103,3 +104,14 @@ def test_a_video_stored_without_movement_has_the_scores_that_release_0_2_gave(en
     assert found.probabilities.max(axis=1) == pytest.approx([0.998, 0.995, 1], abs=0.002)
     assert found.probabilities.argmax(axis=1).tolist() == [0, 0, 1]
     assert found.fits == pytest.approx([0.358, 0.146, 0.809], abs=0.002)
+
+
+@pytest.mark.parametrize("added", [(), listed("whittling a spoon, wearing no helmet")])
+def test_the_built_in_tree_scores_a_slide_as_its_photo(encoder, photos, added):
+    names = name_scorer((*vocabulary(), *added), encoder)
+    expected = names(Observations.of(photos)).probabilities
+    assert names(filmed(photos, STILL)).probabilities == pytest.approx(expected, abs=1e-4)
+
+
+def test_the_places_were_made_for_the_shipped_lists():
+    assert (len(places().glossary), len(places().tree)) == (len(glossary()), len(vocabulary()))

@@ -22,7 +22,7 @@ class Alongside:
     def __init__(self, listed: Placed) -> None:
         model, self._listed = places(), listed
         self._postures = Placed(model.postures)
-        self._others = Placed(model.glossary[:, None] + model.centre)
+        self._others = Placed.of_means(model.glossary)
         # An action is no rival of itself, and a posture is no other activity.
         self._apart = np.log(_unlike(listed, self._postures, 0.7))
         doing = _unlike(self._others, self._postures, 0.6).min(axis=1, keepdims=True)

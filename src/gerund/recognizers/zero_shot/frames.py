@@ -25,7 +25,7 @@ from gerund.recognizers.zero_shot.calibration import Terms, Weights, log_odds
 from gerund.recognizers.zero_shot.everyday import Everyday
 from gerund.recognizers.zero_shot.logits import Logits
 from gerund.recognizers.zero_shot.phrase_bank import Prototypes
-from gerund.recognizers.zero_shot.places import ANCHORS, Placed, places, read_in
+from gerund.recognizers.zero_shot.places import ANCHORS, Placed, read_in
 from gerund.recognizers.zero_shot.vocabulary import DATA
 
 FILE = DATA / DEFAULT_SPACE / "frames.json"
@@ -83,16 +83,13 @@ class Frames:
     def terms(self, frames: Embeddings) -> tuple[Terms, Logits]:
         """What speaks for each action, but for movement, and the frames' logits as photos."""
         terms, photo = self.as_photos(frames)
-        shares = places().shares(frames)
-        placed = self._placed(frames, shares)
-        anywhere = np.full_like(shares, 1 / shares.shape[1])
+        placed, local = self._placed.here(frames)
         return terms | {
             "choice": photo.choice,
             "common": self.commonness,
             # The match of "a person is reading in a bedroom", where the frame shows a bedroom.
             "placed": placed,
-            # How much of that comes from naming the right place.
-            "local": placed - self._placed(frames, anywhere),
+            "local": local,
             # How likely a caption is to say the nearest actions of the built-in tree.
             "said": np.log(self.everyday.said(frames) @ self._nearest),
         }, photo

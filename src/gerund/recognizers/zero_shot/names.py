@@ -28,6 +28,7 @@ from gerund.recognizers.zero_shot.logits import Logits, both
 from gerund.recognizers.zero_shot.negation import as_read, is_misread
 from gerund.recognizers.zero_shot.phrase_bank import PhraseBank, Prototypes, phrase_bank
 from gerund.recognizers.zero_shot.postures import Postures
+from gerund.recognizers.zero_shot.tree_frames import TreeFrames
 from gerund.recognizers.zero_shot.vocabulary import subtrees, vocabulary
 from gerund.system.progress import Progress, silent
 
@@ -63,8 +64,7 @@ def read_names(
         return _plain(actions, encoder, progress, recipe)
     model = everyday(encoder.space) if recipe > 1 else None
     if model and tuple(actions[: len(vocabulary())]) == vocabulary():
-        added = actions[len(vocabulary()) :]
-        return _built_in(model, bank, read_names(added, encoder, progress) if added else None)
+        return _built_in(actions, model, bank, encoder, progress)
 
     listed, steps = bank.prototypes(actions, encoder, progress), []
     if model:
@@ -128,8 +128,16 @@ def _plain_words(model: Everyday, listed: Prototypes, actions: Sequence[Action])
     return step
 
 
-def _built_in(model: Everyday, bank: PhraseBank, added: Names | None) -> Names:
-    """The tree covers whatever anyone does. `added` is for actions that follow it in the list."""
+def _built_in(
+    actions: Sequence[Action],
+    model: Everyday,
+    bank: PhraseBank,
+    encoder: Encoder,
+    progress: Progress,
+) -> Names:
+    """The tree covers whatever anyone does. The user's own actions may follow it in the list."""
+    rest = actions[len(vocabulary()) :]
+    added = read_names(rest, encoder, progress) if rest else None
     background, under = Background(bank.background, bank.person), subtrees().T
 
     def read(photos: Embeddings) -> Logits:
@@ -146,8 +154,13 @@ def _built_in(model: Everyday, bank: PhraseBank, added: Names | None) -> Names:
             np.hstack([tree.presence, own.presence]),
         )
 
-    count = len(under) + (len(added.commonness) if added else 0)
-    return Names(read, np.zeros(count, np.float32))
+    names = Names(read, np.zeros(len(actions), np.float32))
+    if encoder.space != DEFAULT_SPACE:
+        return names
+    meanings = np.pad(model.meanings, ((0, len(rest)), (0, 0)))
+    if added and added.meanings is not None:
+        meanings[len(under) :] = added.meanings
+    return replace(names, frames=TreeFrames(actions, read, meanings))
 
 
 def _muted(rest: Names | None, muted: Mask) -> Names:

@@ -9,6 +9,7 @@ vectors from a few of them. training/places.py makes the file.
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from typing import Self
 
 import numpy as np
 
@@ -62,6 +63,7 @@ class Places:
     postures: Matrix
     """(postures, anchors, dim): `PLAIN`, as `read_in` gives them."""
     glossary: Matrix
+    tree: Matrix
     """(entries, dim): each one's mean over the anchors, less the centre."""
 
     def shares(self, frames: Embeddings) -> Matrix:
@@ -84,6 +86,17 @@ class Placed:
         self._anchors = np.ascontiguousarray(own.transpose(1, 2, 0))
         self._codes = places().down @ own.mean(axis=1).T
         self.meanings = unit(own.mean(axis=1))
+
+    @classmethod
+    def of_means(cls, means: Matrix) -> Self:
+        """For a shipped list."""
+        return cls(means[:, None] + places().centre)
+
+    def here(self, frames: Embeddings) -> tuple[Matrix, Matrix]:
+        """The matches where each frame is, and how much of them comes from naming that place."""
+        shares = places().shares(frames)
+        matches = self(frames, shares)
+        return matches, matches - self(frames, np.full_like(shares, 1 / shares.shape[1]))
 
     def __call__(self, frames: Embeddings, shares: Matrix) -> Matrix:
         """(frames, actions): above the average action's match, over these shares of the places."""
