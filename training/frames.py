@@ -26,11 +26,11 @@ from gerund.recognizers.movement import bridge
 from gerund.recognizers.movement.cues import Cues, cues
 from gerund.recognizers.movement.traits import traits_of
 from gerund.recognizers.zero_shot import alongside, frames
-from gerund.recognizers.zero_shot.calibration import log_odds
 from gerund.recognizers.zero_shot.recognizer import name_scorer
 
-CHOICE = (("choice", "common"), ("placed",), ("local",), ("said",))
-"""Terms that share a weight. Sets with as many clips of each action cannot teach commonness."""
+CHOICE = ("choice", "placed", "local", "said")
+COMMON = 0.3
+"""The weight of commonness, which sets with as many clips of each action cannot teach."""
 # Few pairs, each with the sign that its meaning gives it: three small sets can teach no more.
 PAIRS = (
     ("quick", "pace"),
@@ -47,9 +47,9 @@ RIDGE = 0.25
 
 
 def stacked(names, vectors, choice):
-    """(frames, actions, weights)"""
+    """(frames, actions, terms)"""
     terms, _ = names.frames.terms(vectors)
-    return np.stack([log_odds(terms, dict.fromkeys(tied, 1)) for tied in choice], axis=-1)
+    return np.stack([terms[name] for name in choice], axis=-1)
 
 
 def examples(videos, names, evidence, kept, choice):
@@ -121,7 +121,7 @@ def fit(sets, photos, encoder, traits=traits_of, unseen=lambda _: False, choice=
 
     start = np.full(len(choice) + len(PAIRS), 0.5)
     free = minimize(loss, start, bounds=[(0, None)] * len(start)).x.round(3)
-    weights = {term: float(x) for x, tied in zip(free, choice, strict=False) for term in tied}
+    weights = dict(zip(choice, free.tolist(), strict=False)) | {"common": COMMON}
     return frames.FrameWeights(weights, bridge_of(free))
 
 

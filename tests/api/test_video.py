@@ -46,7 +46,7 @@ def test_tag_finds_the_cuts_and_reports_what_it_cannot_read(gerund_cli, tmp_path
 def test_accuracy_on_real_footage_before_and_after_learning(gerund_cli, shared_data, tmp_path):
     table = shared_data / "video" / "gmdcsa24" / "segments.csv"
     (by_name,) = gerund_cli("eval", table, "--format", "jsonl").records
-    assert by_name["frame_accuracy"] >= 0.55
+    assert by_name["frame_accuracy"] >= 0.6
 
     def write(name, person, wanted):
         with (tmp_path / name).open("w", newline="") as file:
