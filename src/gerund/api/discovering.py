@@ -10,7 +10,7 @@ from gerund.concepts.captioned import PathLike, read_captioned, text_vectors
 from gerund.concepts.discovery import THRESHOLD, Dropped, NoConcepts, discover_tree
 from gerund.concepts.labelling import match_captions
 from gerund.concepts.matching import Match, Parent
-from gerund.concepts.tree_page import some, tree_page
+from gerund.concepts.tree_page import tree_page
 from gerund.encoders.loading import EncoderChoice
 from gerund.errors import GerundError
 from gerund.model.actions import by_group
@@ -20,6 +20,7 @@ from gerund.readers.actions import ActionList, to_actions
 from gerund.readers.trees import write_tree
 from gerund.recognizers.captions.correction import zero_shot_scores
 from gerund.system.atomic import replacing
+from gerund.system.counts import some
 from gerund.system.progress import Progress, silent
 
 log = logging.getLogger("gerund")

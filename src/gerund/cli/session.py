@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import typer
 
 from gerund.cli.output import printable
+from gerund.system.counts import some
 from gerund.system.progress import Progress
 
 if TYPE_CHECKING:
@@ -44,7 +45,7 @@ def finish(summary: "Summary", errors_shown: bool = False) -> None:
         for result in summary.errors:
             say(printable(f"{result.path}: {result.error}"))
     parts = [
-        f"{count:,} {noun}{'s' * (count != 1)}{rest}"
+        f"{some(count, noun)}{rest}"
         for count, noun, rest in [
             (summary.photos, "photo", ""),
             (summary.videos, "video", ""),

@@ -12,13 +12,14 @@ from gerund.collection.catalogue import Item, NotFound
 from gerund.collection.editing import Change, Stale, nothing
 from gerund.collection.live import Collection
 from gerund.collection.renaming import spoken_of
-from gerund.collection.wording import about, quoted, some
+from gerund.collection.wording import about, quoted
 from gerund.errors import GerundError
 from gerund.model.actions import Action, by_group, words_of
 from gerund.model.annotations import Annotation, subject_of
 from gerund.model.hierarchy import Hierarchy
 from gerund.model.observations import SCENE
 from gerund.model.people import People, PersonId
+from gerund.system.counts import some
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,11 +13,11 @@ from gerund.collection import lists
 from gerund.collection.catalogue import Catalogue
 from gerund.collection.editing import Change
 from gerund.collection.live import Collection
-from gerund.collection.wording import some
 from gerund.errors import GerundError
 from gerund.evaluation.coding import Key, implied_list, some_of, users_labels, video_length
 from gerund.evaluation.labelled import with_lasting_points
 from gerund.readers.links import Links
+from gerund.system.counts import some
 
 
 def read(collection: Collection, file: Path) -> Change:

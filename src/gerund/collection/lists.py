@@ -11,12 +11,12 @@ from gerund.collection.concepts import store_tree
 from gerund.collection.editing import Change, nothing, require_seen
 from gerund.collection.live import Collection
 from gerund.collection.project import Project, revision_of
-from gerund.collection.wording import some
 from gerund.errors import GerundError
 from gerund.model.actions import Action, by_group, words_of
 from gerund.model.trees import Node
 from gerund.readers.actions import to_actions
 from gerund.readers.typed_lists import split_list
+from gerund.system.counts import some
 
 FIRST_GROUP = "action"
 """What the actions that had no group are put in, once another has one."""

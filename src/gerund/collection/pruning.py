@@ -9,9 +9,9 @@ from gerund.collection.concepts import ROOT, concept, root_of, store_tree
 from gerund.collection.editing import Change, nothing, require_seen
 from gerund.collection.live import Collection
 from gerund.collection.project import Project, Things, revision_of
-from gerund.collection.wording import some
 from gerund.errors import GerundError
 from gerund.model.trees import Node
+from gerund.system.counts import some
 
 LONGEST_NAME = 500
 BUILDING = "Building the tree"

@@ -9,7 +9,6 @@ from gerund.collection.editing import Change, Stale, nothing
 from gerund.collection.live import Collection
 from gerund.collection.overview import Overview
 from gerund.collection.project import Learned
-from gerund.collection.wording import some
 from gerund.errors import GerundError
 from gerund.evaluation.teaching import teach
 from gerund.library.workspace import Workspace, stills
@@ -17,6 +16,7 @@ from gerund.model.labelled import Labelled, LabelledTrack
 from gerund.model.observations import SCENE, Observations
 from gerund.recognizers.listed import ListedRecognizer
 from gerund.recognizers.saving import Usage, recognizer_bytes, save_recognizer
+from gerund.system.counts import some
 from gerund.system.threads import batches
 
 

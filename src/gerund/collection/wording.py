@@ -1,13 +1,9 @@
-"""Numbers, names and times, as the app's messages word them."""
+"""Names and times, as the app's messages word them."""
 
 import os
 
 from gerund.collection.catalogue import Item
 from gerund.model.people import PersonId
-
-
-def some(count: int, thing: str) -> str:
-    return f"{count:,} {thing}{'s' * (count != 1)}"
 
 
 def quoted(action: str | None) -> str:

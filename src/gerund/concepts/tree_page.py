@@ -9,6 +9,7 @@ from gerund.concepts.matching import Match
 from gerund.errors import UnreadableFile
 from gerund.media.photos import thumbnail_jpeg
 from gerund.model.trees import Node
+from gerund.system.counts import some
 from gerund.system.pages import jpeg_uri, page
 from gerund.system.threads import map_in_order
 
@@ -93,10 +94,6 @@ def tree_page(
         f'<h2 id="dropped">Dropped concepts</h2>{"".join(_dropped(discovery)) or "<p>None.</p>"}'
     )
     return page("Action concept tree", body, _STYLE + photos)
-
-
-def some(count: int, thing: str) -> str:
-    return f"{count:,} {thing}{'s' * (count != 1)}"
 
 
 def _label(name: str, facts: str) -> str:

@@ -26,6 +26,7 @@ from gerund.model.observations import Footage, Observations
 from gerund.model.people import People
 from gerund.model.result import Result, Summary
 from gerund.readers.filenames import Found, kind_by_name, suffix_of
+from gerund.system.counts import some
 from gerund.system.progress import Progress, silent
 
 _FOR_EACH_WORKER = 24
@@ -116,7 +117,7 @@ class Workspace:
         if total := kinds.total() + len(listed) - len(paths):
             return total
         count = rest.other_files
-        others = f", only {count:,} file{'s' * (count > 1)} of other types ({rest.endings})"
+        others = f", only {some(count, 'file')} of other types ({rest.endings})"
         raise GerundError(
             f"No photos or videos in {', '.join(paths) or 'an empty list'}{others * bool(count)}. "
             "Check the path."

@@ -9,6 +9,7 @@ import typer
 from gerund.cli.options import EncoderOption, Format, FormatOption
 from gerund.cli.output import print_records, printable
 from gerund.cli.session import say, session
+from gerund.system.counts import some
 
 library = typer.Typer(
     help="See what the library holds, forget folders, and back it up, check or rebuild it.",
@@ -72,7 +73,7 @@ def forget(
         gone = upkeep.forget(paths or (), missing=missing, dry_run=dry_run, progress=progress)
     for path in gone if dry_run else ():
         typer.echo(printable(path))
-    say(f"{'Would forget' if dry_run else 'Forgot'} {len(gone):,} file{'s' * (len(gone) != 1)}.")
+    say(f"{'Would forget' if dry_run else 'Forgot'} {some(len(gone), 'file')}.")
 
 
 @library.command()
