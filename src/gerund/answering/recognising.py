@@ -30,9 +30,10 @@ from gerund.readers.actions import ActionList, is_tree_file, to_actions
 from gerund.readers.trees import read_tree
 from gerund.recognizers.base import Recognizer, Scorer
 from gerund.recognizers.saving import Saved, Usage, load_recognizer
+from gerund.recognizers.zero_shot.negation import as_read
 from gerund.recognizers.zero_shot.places import ANCHORS, read_in
 from gerund.recognizers.zero_shot.recognizer import ZeroShotRecognizer
-from gerund.recognizers.zero_shot.vocabulary import vocabulary, vocabulary_tree
+from gerund.recognizers.zero_shot.vocabulary import is_built_in, vocabulary, vocabulary_tree
 
 
 @runtime_checkable
@@ -120,7 +121,7 @@ class Recognition:
         """Read the phrases for footage now, or the text model loads again beside the other."""
         encoder = self.workspace.encoder
         if encoder.space == DEFAULT_SPACE and not self.open_list:
-            read_in(ANCHORS, self.actions, encoder, self.workspace.progress)
+            read_in(ANCHORS, [*map(as_read, self.actions)], encoder, self.workspace.progress)
 
     def _scorer(self, actions: tuple[Action, ...]) -> Scorer:
         encoder, progress = self.workspace.encoder, self.workspace.progress
@@ -150,5 +151,4 @@ class Recognition:
     def _doubt(self, doubt: Doubt, actions: tuple[Action, ...]) -> Doubt:
         if self.rules.closed:  # Only the choice among the actions is open.
             doubt = Doubt(doubt.lead, margin=0, unlikely=0)
-        built_in = actions[: len(vocabulary())] == vocabulary()
-        return replace(doubt, multi=self.rules.multi, built_in=built_in)
+        return replace(doubt, multi=self.rules.multi, built_in=is_built_in(actions))

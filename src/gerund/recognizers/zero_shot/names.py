@@ -29,7 +29,7 @@ from gerund.recognizers.zero_shot.negation import as_read, is_misread
 from gerund.recognizers.zero_shot.phrase_bank import PhraseBank, Prototypes, phrase_bank
 from gerund.recognizers.zero_shot.postures import Postures
 from gerund.recognizers.zero_shot.tree_frames import TreeFrames
-from gerund.recognizers.zero_shot.vocabulary import subtrees, vocabulary
+from gerund.recognizers.zero_shot.vocabulary import is_built_in, subtrees, vocabulary
 from gerund.system.progress import Progress, silent
 
 BREADTH_PRIOR = 2.0
@@ -63,7 +63,7 @@ def read_names(
     if weights is None or bank is None:
         return _plain(actions, encoder, progress, recipe)
     model = everyday(encoder.space) if recipe > 1 else None
-    if model and tuple(actions[: len(vocabulary())]) == vocabulary():
+    if model and is_built_in(actions):
         return _built_in(actions, model, bank, encoder, progress)
 
     listed, steps = bank.prototypes(actions, encoder, progress), []

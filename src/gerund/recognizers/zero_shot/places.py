@@ -84,8 +84,8 @@ class Placed:
         """`read` is as `read_in` gives it."""
         own = read - places().centre
         self._anchors = np.ascontiguousarray(own.transpose(1, 2, 0))
-        self._codes = places().down @ own.mean(axis=1).T
-        self.meanings = unit(own.mean(axis=1))
+        means = own.mean(axis=1)
+        self._codes, self.meanings = places().down @ means.T, unit(means)
 
     @classmethod
     def of_means(cls, means: Matrix) -> Self:

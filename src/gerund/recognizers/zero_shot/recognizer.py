@@ -16,7 +16,7 @@ from gerund.recognizers.zero_shot.calibration import RECIPE
 from gerund.recognizers.zero_shot.logits import Logits
 from gerund.recognizers.zero_shot.names import read_names
 from gerund.recognizers.zero_shot.negation import is_misread, refuse_negated
-from gerund.recognizers.zero_shot.vocabulary import vocabulary
+from gerund.recognizers.zero_shot.vocabulary import is_built_in
 from gerund.system.progress import Progress, silent
 
 
@@ -65,8 +65,7 @@ def name_scorer(
 
 def _as_ever(actions: Sequence[Action]) -> bool:
     """Whether the list asks what it did under the first recipe."""
-    built_in = tuple(actions[: len(vocabulary())]) == vocabulary()
-    return not (built_in or any(action.group or is_misread(action) for action in actions))
+    return not (is_built_in(actions) or any(x.group or is_misread(x) for x in actions))
 
 
 def recipe_in(settings: Settings) -> int:

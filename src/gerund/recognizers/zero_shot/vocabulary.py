@@ -1,5 +1,6 @@
 """The shipped lists: the built-in tree of actions, and what listed actions are set against."""
 
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
@@ -32,6 +33,11 @@ def vocabulary_tree() -> Node:
 def vocabulary() -> tuple[Action, ...]:
     """Every action of the tree, parents first. A parent stands for what none of its children is."""
     return tuple(Action(node.name) for node in vocabulary_tree().walk())[1:]
+
+
+def is_built_in(actions: Sequence[Action]) -> bool:
+    """Whether a list starts with the tree. The user's own actions may follow it."""
+    return tuple(actions[: len(vocabulary())]) == vocabulary()
 
 
 @cache
