@@ -68,7 +68,8 @@ class Catalogue:
         ids, paths, digests, kinds = (list(map(itemgetter(n), new)) for n in range(4))
         folders = dict(self.folders)
         numbers = [folders.setdefault(path.rpartition(os.sep)[0], len(folders)) for path in paths]
-        latest = np.r_[self.latest, np.ones(len(new), np.bool_)]
+        fresh = np.ones(len(new), np.bool_)
+        latest = np.r_[self.latest, fresh]
         latest[self.rows_at(self.row_at.keys() & paths)] = False
         return Catalogue(
             [*self.records, *new],
@@ -76,7 +77,7 @@ class Catalogue:
             np.r_[self.ids, ids],
             np.r_[self.keys, content_keys(digests)],
             np.r_[self.video, [kind == "video" for kind in kinds]],
-            np.r_[self.shown & latest[: len(self)], latest[len(self) :]],
+            np.r_[self.shown, fresh] & latest,
             latest,
             folders,
             np.r_[self.folder, numbers],

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gerund.errors import GerundError
+from gerund.readers.boris import LengthOf
 from gerund.readers.eaf import Eaf
 from gerund.readers.locating import video_named_like
 
@@ -21,7 +22,7 @@ def _linked_video(eaf: Path, labels: Path) -> Path:
 class Links:
     """Readers open no file but the labels' own except through these."""
 
-    length_of: Callable[[Path], float] = _unknown_length
+    length_of: LengthOf = _unknown_length
     """A video's seconds, for a table whose clock runs on from video to video."""
     video_of: Callable[[Path, Path], Path] = _linked_video
     """The video of an ELAN file, given that file and the labels that name it."""
